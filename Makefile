@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export NO_GCE_CHECK := true
+
+.PHONY: setup bench teardown lint quick test figures pins
+
+setup: .venv/.runtime
+
+.venv/.runtime: requirements.txt constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(PIP) -c constraints.txt ansible-core -r requirements.txt
+	@touch $@
+
+.venv/.dev: .venv/.runtime requirements-dev.txt
+	$(PIP) -c constraints.txt -r requirements-dev.txt
+	@touch $@
+
+bench: setup
+	$(BIN)/ansible-playbook hpa_bench.yml $(ARGS)
+
+teardown: setup
+	$(BIN)/ansible-playbook teardown.yml $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/ansible-lint --offline
+
+quick: lint
+	$(BIN)/pytest -q tests/unit
+
+test: lint
+	$(BIN)/pytest -q --durations=10
+	$(BIN)/molecule test --all
+
+figures: setup
+	PYTHONPATH=collections $(BIN)/python -m benchmarks $(ARGS)
+
+pins:
+	rm -rf .venv
+	$(PYTHON) -m venv .venv
+	$(PIP) ansible-core -r requirements.txt -r requirements-dev.txt
+	{ head -n 1 constraints.txt; $(BIN)/pip freeze; } > .venv/pins && mv .venv/pins constraints.txt

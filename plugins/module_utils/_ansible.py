@@ -1,0 +1,66 @@
+"""The one place where a job's result or error becomes a task's result."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule, missing_required_lib
+
+from ._errors import ScalebenchError
+from ._task import Task
+
+Params = dict[str, Any]
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Module:
+    """A module as data, so that both Ansible's module path and our action plugin can run it.
+
+    `run` imports its job package itself, after `requires` has been checked.
+    """
+
+    argument_spec: Mapping[str, Any]
+    run: Callable[[Params, Task], Result]
+    requires: tuple[str, ...] = ()
+    rules: Mapping[str, Any] = field(default_factory=dict)  # mutually_exclusive, required_one_of, ...
+
+    def missing(self) -> list[str]:
+        return [name for name in self.requires if importlib.util.find_spec(name) is None]
+
+    def call(self, params: Params, *, check_mode: bool, diff: bool, show: Callable[[str], None]) -> Result:
+        if missing := self.missing():
+            return {"failed": True, "msg": missing_required_lib(", ".join(missing))}
+        parent = os.getppid()
+        task = Task(check_mode=check_mode, diff=diff, show=show, cancelled=lambda: os.getppid() != parent)
+        try:
+            return self.run(params, task)
+        except ScalebenchError as error:
+            return {**error.details, "failed": True, "msg": str(error)}
+
+    def main(self) -> None:
+        module = _DiscreetModule(argument_spec=self.argument_spec, supports_check_mode=True, **self.rules)
+        result = self.call(module.params, check_mode=module.check_mode, diff=module._diff, show=module.debug)
+        for warning in result.pop("warnings", ()):
+            module.warn(warning)
+        if result.pop("failed", False):
+            module.fail_json(**result)
+        module.exit_json(**result)
+
+
+class _DiscreetModule(AnsibleModule):
+    """Keeps the arguments out of the result and the system log.
+
+    A kubeconfig or a manifest can hold secrets, and `no_log` on it would blank each of its words
+    wherever they stand in the result.
+    """
+
+    def _log_invocation(self) -> None:
+        pass
+
+    def _return_formatted(self, kwargs: Result) -> None:
+        super()._return_formatted({**kwargs, "invocation": {}})

@@ -1,0 +1,64 @@
+"""Runs a module's function in the controller, where it can show progress and starts at once."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any, ClassVar
+from unittest.mock import patch
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.json import Direction, get_module_encoder
+from ansible.module_utils.common.parameters import remove_values
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._ansible import Module, Result
+
+
+class ControllerAction(ActionBase):
+    """`become`, `async`, other hosts and libraries that the controller lacks take Ansible's usual module path."""
+
+    module: ClassVar[Module]
+    _supports_async = True
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        super().run(tmp, task_vars)
+        args = self.arguments(dict(self._task.args))
+        local = self._connection.transport == "local" and not self._connection.become
+        if local and not self._task.async_val and not self.module.missing():
+            return self._run_here(args)
+        result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
+        return result
+
+    def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
+        """A hook for what must happen on the controller, such as reading a file of the playbook."""
+        return args
+
+    def _run_here(self, args: dict[str, Any]) -> Result:
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        with patch.dict(os.environ, {name: str(value) for name, value in environment.items()}):
+            checked = ArgumentSpecValidator(self.module.argument_spec, **self.module.rules).validate(_plain(args))
+            secrets = checked._no_log_values
+            if checked.error_messages:
+                result: Result = {"failed": True, "msg": " ".join(checked.error_messages)}
+            else:
+                result = self.module.call(
+                    checked.validated_parameters,
+                    check_mode=bool(self._task.check_mode),
+                    diff=bool(self._task.diff),
+                    show=lambda line: self._show(remove_values(line, secrets)),
+                )
+        for warning in result.pop("warnings", ()):
+            Display().warning(remove_values(warning, secrets))
+        return dict(remove_values(result, secrets)) if secrets else result
+
+    def _show(self, line: str) -> None:
+        if not self._task.no_log:
+            Display().display(f"  {line}")
+
+
+def _plain(value: Any) -> Any:
+    """Built-in types in place of Ansible's tagged ones, as a module would receive them."""
+    return json.loads(json.dumps(value, cls=get_module_encoder("legacy", Direction.CONTROLLER_TO_MODULE)))
