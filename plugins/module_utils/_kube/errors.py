@@ -1,0 +1,55 @@
+"""What can go wrong between us and an API server."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from .._errors import ScalebenchError
+
+
+class KubeError(ScalebenchError):
+    """`transient` says whether asking again may help."""
+
+    transient = False
+
+
+class CredentialsError(KubeError):
+    """Credentials could not be loaded, or TLS refused them or the server."""
+
+
+class UnreachableError(KubeError):
+    """No answer came."""
+
+    transient = True
+
+
+class UnknownKindError(KubeError):
+    """The server does not serve a kind."""
+
+
+class ApiError(KubeError):
+    """The server said no. The message is the server's own."""
+
+    def __init__(self, request: str, status: dict[str, Any], retry_after: float | None = None) -> None:
+        self.code: int = status.get("code", 0)
+        self.status = status
+        self.retry_after = retry_after
+        self.transient = self.code in (429, 502, 503, 504) or (self.code == 500 and _is_storage_trouble(status))
+        super().__init__(f"{request}: the API server answered {self.code}: {status.get('message', '')}")
+
+    @classmethod
+    def from_response(cls, request: str, code: int, body: bytes, retry_after: str) -> ApiError:
+        try:
+            status = json.loads(body)
+        except ValueError:
+            status = None
+        if not isinstance(status, dict) or status.get("kind") != "Status":
+            status = {"message": body[:300].decode(errors="replace").strip()}
+        return cls(request, {**status, "code": code}, float(retry_after) if retry_after.isdigit() else None)
+
+
+def _is_storage_trouble(status: dict[str, Any]) -> bool:
+    """500 is also how the server reports a manifest that does not fit its schema, which no retry mends."""
+    message = status.get("message", "")
+    return status.get("reason") == "ServerTimeout" or any(word in message for word in ("etcdserver", "rpc error"))

@@ -1,0 +1,74 @@
+"""Names and addresses of Kubernetes objects, which are plain dictionaries everywhere."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+Object = dict[str, Any]
+
+
+def api_root(api_version: str) -> str:
+    return f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
+
+
+@dataclass(frozen=True)
+class Resource:
+    api_version: str
+    kind: str
+    plural: str
+    namespaced: bool
+
+    def path(self, namespace: str | None = None, name: str | None = None) -> str:
+        scope = ("namespaces", namespace) if self.namespaced and namespace else ()
+        parts = (*scope, self.plural, *((name,) if name else ()))
+        return "/".join((api_root(self.api_version), *(quote(part, safe="") for part in parts)))
+
+
+PODS = Resource("v1", "Pod", "pods", namespaced=True)
+SERVICES = Resource("v1", "Service", "services", namespaced=True)
+NODES = Resource("v1", "Node", "nodes", namespaced=False)
+NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
+HPAS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", namespaced=True)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The objects of one resource that a list or a watch covers."""
+
+    resource: Resource
+    namespace: str | None = None
+    name: str | None = None
+    labels: str | None = None
+
+    @property
+    def path(self) -> str:
+        return self.resource.path(self.namespace)
+
+    @property
+    def query(self) -> dict[str, str]:
+        query = {"fieldSelector": self.name and f"metadata.name={self.name}", "labelSelector": self.labels}
+        return {key: value for key, value in query.items() if value}
+
+
+def dig(value: Any, *keys: str, default: Any = None) -> Any:
+    """A nested field. Kubernetes leaves out zeros and empty lists, so most reads need a default."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return default if value is None else value
+
+
+def condition(obj: Object, kind: str) -> dict[str, Any]:
+    """The status condition of that type, or an empty dictionary."""
+    return next((each for each in dig(obj, "status", "conditions", default=()) if each.get("type") == kind), {})
+
+
+def is_true(obj: Object, kind: str) -> bool:
+    return condition(obj, kind).get("status") == "True"
+
+
+def title(obj: Object) -> str:
+    """Such as `Deployment fib/web`."""
+    return f"{obj['kind']} " + "/".join(filter(None, (dig(obj, "metadata", key) for key in ("namespace", "name"))))

@@ -1,0 +1,112 @@
+"""Live views of several selections as one ordered series of events, and waiting on them."""
+
+from __future__ import annotations
+
+import queue
+from collections.abc import Callable, Mapping
+from types import TracebackType
+from typing import Self
+
+from .._task import Deadline
+from .client import Client
+from .errors import KubeError, UnreachableError
+from .resources import Object, Selection
+from .stream import Event, Stream
+
+_TICK_SECONDS = 0.25
+
+
+class Watch:
+    """Use as a context manager, from one thread.
+
+    `window` trades requests for time: each selection costs one request per window, and a server that
+    keeps a connection open but says nothing is noticed within about one window.
+    """
+
+    def __init__(self, client: Client, selections: Mapping[str, Selection], window: int = 10) -> None:
+        self._client = client
+        self._selections = selections
+        self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self._streams = {
+            source: Stream(client, source, selection, window, self._events.put)
+            for source, selection in selections.items()
+        }
+        self._objects: dict[str, dict[str, Object]] = {source: {} for source in selections}
+        self.blind: dict[str, str] = dict.fromkeys(selections, "no answer from the API server yet")
+
+    def __enter__(self) -> Self:
+        for stream in self._streams.values():
+            stream.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, tb: TracebackType | None) -> None:
+        for stream in self._streams.values():
+            stream.close()
+
+    def objects(self, source: str) -> list[Object]:
+        """The view as of the last `poll`."""
+        return list(self._objects[source].values())
+
+    def poll(self, seconds: float = _TICK_SECONDS) -> list[Event]:
+        """What has arrived, waiting that long for the first. A stream that has given up sends a `fatal` event."""
+        try:
+            events = [self._events.get(timeout=seconds)]
+        except queue.Empty:
+            return []
+        events += (self._events.get() for _ in range(self._events.qsize()))
+        for event in events:
+            if event.kind == "synced":
+                self.blind.pop(event.source, None)
+            elif event.obj is None:
+                self.blind[event.source] = str(event.error)
+            elif event.kind == "put":
+                self._objects[event.source][event.obj["metadata"]["uid"]] = event.obj
+            else:
+                self._objects[event.source].pop(event.obj["metadata"]["uid"], None)
+        return events
+
+    def until(self, waited_for: str, pending: Callable[[], str | None], deadline: Deadline) -> None:
+        """Return once `pending`, which says what is still lacking, gives None. It never judges a stale view."""
+        while True:
+            lacking = next(iter(self.blind.values())) if self.blind else pending()
+            if lacking is None:
+                return
+            if deadline.passed:
+                raise deadline.error(waited_for, lacking)
+            if deadline.elapsed > 1:
+                self._client.task.waiting(f"Waiting for {waited_for}: {lacking}")
+            for event in self.poll(min(deadline.remaining, _TICK_SECONDS)):
+                if event.fatal and event.error:
+                    raise event.error
+
+    def audit(self, seconds: float = 2) -> list[Event]:
+        """Hold the views against fresh lists, for a silence that has not yet been noticed.
+
+        Returns the events of that time, then `lost` for each view that did not catch up with its list.
+        """
+        heard = {source: stream.heard_at for source, stream in self._streams.items()}
+        clock = self._client.task.clock
+        events = self.poll(0)
+        held = {source: _versions(self.objects(source)) for source in self._selections.keys() - self.blind.keys()}
+        unseen: dict[str, set[str]] = {}
+        for source, versions in held.items():
+            try:
+                page = self._client.once(
+                    "GET", self._selections[source].path, query=self._selections[source].query, seconds=seconds * 2
+                )
+            except KubeError as error:
+                events.append(Event(source, "lost", heard[source], error=error))
+                continue
+            unseen[source] = {uid for uid, _ in versions ^ _versions(page["items"] or [])}
+        end = clock.now() + seconds
+        while any(unseen.values()) and clock.now() < end:
+            for event in (fresh := self.poll()):
+                if event.obj:
+                    unseen.get(event.source, set()).discard(event.obj["metadata"]["uid"])
+            events += fresh
+        silent = UnreachableError("The connection to the API server went silent.")
+        return events + [Event(source, "lost", heard[source], error=silent) for source in unseen if unseen[source]]
+
+
+def _versions(objects: list[Object]) -> set[tuple[str, str]]:
+    return {(obj["metadata"]["uid"], obj["metadata"]["resourceVersion"]) for obj in objects}

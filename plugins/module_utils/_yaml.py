@@ -1,0 +1,66 @@
+"""Reads the files that users write."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ._errors import InputError
+
+MAX_BYTES = 16 << 20
+_MAX_VALUES = 2_000_000
+
+
+class _Loader(yaml.CSafeLoader):
+    """Refuses a key given twice, where YAML would drop the first without a word."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+# Kubernetes reads a date or a lone "=" as text.
+for _tag in ("timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def documents(content: str | bytes, origin: str) -> list[Any]:
+    """The YAML or JSON documents that are not empty. Errors never quote the content, which may be secret."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{origin} is larger than the limit of {MAX_BYTES >> 20} MiB.")
+    try:
+        found = [each for each in yaml.load_all(content, _Loader) if each is not None]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise InputError(f"{origin} is not valid YAML at line {line}: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from None
+    _check_size(found, origin)
+    return found
+
+
+def _check_size(found: list[Any], origin: str) -> None:
+    """Aliases can make a small file huge, or endless."""
+    waiting, count = [found], 0
+    while waiting:
+        value = waiting.pop()
+        count += len(value)
+        if count > _MAX_VALUES:
+            raise InputError(f"{origin} holds more than the limit of {_MAX_VALUES:,} values.")
+        waiting += (v for v in (value.values() if isinstance(value, dict) else value) if isinstance(v, dict | list))
