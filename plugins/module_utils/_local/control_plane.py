@@ -13,6 +13,7 @@ KUBERNETES = "1.34.3"
 PACKAGES = (f"kubernetes-server=={KUBERNETES}", f"kubernetes-client=={KUBERNETES}", "etcd==3.4.16")
 LOOPBACK = IPv4Address("127.0.0.1")
 DOMAIN = "cluster.local"
+API_PORT = 6443
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class ControlPlane:
     data: Path
     address: IPv4Address
     services: IPv4Network
-    port: int = 6443
+    port: int = API_PORT
     etcd_port: int = 2379
     etcd_peer_port: int = 2380
 
@@ -120,6 +121,7 @@ class ControlPlane:
             kubeconfig=self.pki.kubeconfig("kube-controller-manager"),
             secure_port=0,
             leader_elect="false",
+            feature_gates="WatchListClient=false",
             use_service_account_credentials="true",
             service_account_private_key_file=self.pki.key("service-accounts"),
             root_ca_file=self.pki.cert(CLUSTER_CA),

@@ -1,0 +1,62 @@
+"""The images in one node's containerd."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .archives import Archive
+from .files import write_private
+from .machine import Machine
+from .node_servers import SOCKET
+from .programs import Programs
+from .wait import Waiter
+
+_CTR = ("ctr", "--namespace=k8s.io", "--connect-timeout=30s", "images")
+
+
+def snapshotter_for(directory: Path, mounts: str) -> str:
+    """An overlay cannot write to another, as in a container's root. There, layers are copied instead."""
+    kinds = {Path(fields[1]): fields[2] for fields in map(str.split, mounts.splitlines())}
+    kind = next(kinds[path] for path in (directory, *directory.parents) if path in kinds)
+    return "native" if kind == "overlay" else "overlayfs"
+
+
+def _sources_file(node: Machine) -> Path:
+    return node.directory / "images.json"
+
+
+def sources(node: Machine) -> dict[str, str]:
+    """For each image that we imported, the digest of its archive."""
+    path = _sources_file(node)
+    return dict(json.loads(path.read_text())) if path.exists() else {}
+
+
+def lacking(node: Machine, archives: Sequence[Archive]) -> list[Archive]:
+    known = sources(node)
+    return [each for each in archives if any(known.get(name) != each.digest for name in each.names)]
+
+
+@dataclass(frozen=True)
+class ImageStore:
+    node: Machine
+    programs: Programs
+    waiter: Waiter
+    snapshotter: str
+
+    def unreachable(self) -> str | None:
+        return None if Path(f"/proc/{self.node.pid}/root{SOCKET}").exists() else "it has no socket yet"
+
+    def add(self, archives: Sequence[Archive]) -> None:
+        for archive in lacking(self.node, archives):
+            self.waiter.task.waiting(f"Importing {archive.path.name} on {self.node.name}")
+            with archive.plain(self.node.directory) as file:
+                argv = [*_CTR, "import", f"--snapshotter={self.snapshotter}", "-"]
+                self.node.run(self.programs, self.waiter, argv, stdin=file, what=f"importing {archive.path}")
+            for wanted, imported in archive.names.items():
+                if wanted != imported:
+                    self.node.run(self.programs, self.waiter, [*_CTR, "tag", "--force", imported, wanted])
+            known = sources(self.node) | dict.fromkeys(archive.names, archive.digest)
+            write_private(_sources_file(self.node), json.dumps(known))
