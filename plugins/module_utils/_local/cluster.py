@@ -45,7 +45,7 @@ def _describe(site: Site) -> dict[str, Any]:
     if not (record := _running(site)):
         return {"state": "broken" if site.private.exists() or site.cgroup.directories() else "absent"}
     nodes = [site.machine(node_name(number)) for number in range(1, record.nodes + 1)]
-    nodes = [node for node in nodes if node.find_init()]
+    nodes = [node for node in nodes if node.is_up()]
     held = [set(image_store.sources(node).items()) for node in nodes] or [set()]
     return {
         "state": "present",
@@ -63,6 +63,11 @@ def _plan(site: Site, settings: Settings, images: Sequence[Archive]) -> Outcome:
         raise InputError(
             f"The cluster {site.name} has {record.nodes} nodes, and nodes can only be added. "
             f"Ask for {record.nodes} or more, or remove the cluster first with state: absent."
+        )
+    if record and not (record.cache == str(settings.cache) and site.machine("hub").sees(settings.cache)):
+        raise InputError(
+            f"The cluster {site.name} runs from the cache_dir {record.cache}, which can be neither changed nor deleted "
+            "while it runs. Remove the cluster first with state: absent."
         )
     after = {
         "state": "present",

@@ -80,7 +80,7 @@ def _unpack(packages: Sequence[str], path: Path, waiter: Waiter) -> None:
         raise HostError(f"{error}\nBefore that, apt-get update said:\n{tail(updated, 5)}") from error
     for archive in (work / "archives").glob("*.deb"):
         if archive.name.partition("_")[0] not in _NOT_UNPACKED:
-            waiter.run(f"unpacking {archive.name}", ["dpkg-deb", "--extract", archive, root], env=env)
+            waiter.run(f"the unpacking of {archive.name}", ["dpkg-deb", "--extract", archive, root], env=env)
     shutil.rmtree(work)
     (path / "bin").mkdir()
     for package in packages:

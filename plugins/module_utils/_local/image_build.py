@@ -72,7 +72,7 @@ def _add_python(root: Path, prefix: Path, waiter: Waiter) -> None:
     _add_libraries(root, [python, *extensions], prefix, waiter)
     # With a read-only root, each start would otherwise compile what it imports.
     compile_all = ["-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", "-s", str(root), "-p", "/"]
-    waiter.run("compiling Python's library", [python, *compile_all, local / library])
+    waiter.run("the compilation of Python's library", [python, *compile_all, local / library])
 
 
 def _add_libraries(root: Path, binaries: list[Path], prefix: Path, waiter: Waiter) -> None:

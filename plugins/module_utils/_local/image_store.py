@@ -54,7 +54,7 @@ class ImageStore:
             self.waiter.task.waiting(f"Importing {archive.path.name} on {self.node.name}")
             with archive.plain(self.node.directory) as file:
                 argv = [*_CTR, "import", f"--snapshotter={self.snapshotter}", "-"]
-                self.node.run(self.programs, self.waiter, argv, stdin=file, what=f"importing {archive.path}")
+                self.node.run(self.programs, self.waiter, argv, stdin=file, what=f"the import of {archive.path.name}")
             for wanted, imported in archive.names.items():
                 if wanted != imported:
                     self.node.run(self.programs, self.waiter, [*_CTR, "tag", "--force", imported, wanted])

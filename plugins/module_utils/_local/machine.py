@@ -43,6 +43,14 @@ class Machine:
         depth = len(_nested_pids("self"))
         return next((pid for pid in (self.cgroup / "system").processes() if _nested_pids(pid)[depth:] == ["1"]), None)
 
+    def is_up(self) -> bool:
+        """It runs, and its setup got as far as the first server."""
+        return bool(self.find_init() and self._read("servers.json"))
+
+    def sees(self, directory: Path) -> bool:
+        inside = Path(f"/proc/{self.pid}/root{directory}")
+        return directory.exists() and inside.exists() and inside.samefile(directory)
+
     @property
     def pid(self) -> int:
         if pid := self.find_init():
@@ -59,7 +67,7 @@ class Machine:
         write_private(self.directory / "machine.json", json.dumps(settings))
         write_private(self.directory / "servers.json", "{}")
         self.cgroup.create(waiter)
-        waiter.run(f"making the namespaces of {self.name}", [*init, self.directory], env={}, before=self.cgroup.join)
+        waiter.run(f"the setup of {self.name}", [*init, self.directory], env={}, before=self.cgroup.join)
 
     def use_nameserver(self, address: IPv4Address) -> None:
         Path(f"/proc/{self.pid}/root/run/covers/resolv.conf").write_text(f"nameserver {address}\n")
@@ -103,7 +111,7 @@ class Machine:
         for server in outdated:
             for path, text in server.files.items():
                 write_private(path, text)
-            env = {"PATH": programs.path, **server.env}
+            env = {"PATH": programs.path, "TMPDIR": "/var/tmp", **server.env}
             listed[server.name] = {"argv": server.argv, "env": env, "digest": server.digest}
         if outdated:
             write_private(self.directory / "servers.json", json.dumps(listed))

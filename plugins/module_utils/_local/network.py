@@ -86,7 +86,7 @@ class Network:
     def open_route_out(self, cgroup: Cgroup, addresses: Addresses) -> None:
         """slirp4netns relays from the hub as an ordinary program of the host: no forwarding, no firewall rule."""
         cgroup.remove(self.waiter)
-        rule = ["POSTROUTING", "--table=nat", f"--out-interface={_UPLINK}", "--jump=MASQUERADE"]
+        rule = ["POSTROUTING", "-t", "nat", "-o", _UPLINK, "-j", "MASQUERADE"]
         self.hub.run(self.programs, self.waiter, ["iptables", "--wait", "--delete", *rule], check=False)
         self.hub.run(self.programs, self.waiter, ["iptables", "--wait", "--append", *rule])
         cgroup.create(self.waiter)

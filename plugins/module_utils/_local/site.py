@@ -29,6 +29,7 @@ class Record:
     """Written when a start has finished. A cluster without one was interrupted."""
 
     block: str
+    cache: str
     nodes: int
     metrics_resolution: float
     hpa_sync_period: float

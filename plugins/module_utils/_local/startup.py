@@ -52,6 +52,8 @@ class Startup:
             control.issue_credentials(self.site.name)
             extras.issue_credentials()
         self.changed |= self.hub.serve(self.programs, [control.etcd(), control.api_server()])
+        if found:
+            kept_nodes = self._registered(kept_nodes)
 
         # The nodes and their images need no API server, so they are made while it starts.
         plans = {
@@ -78,7 +80,13 @@ class Startup:
             self.programs, controllers + extras.servers(settings.metrics_resolution, settings.route_out)
         )
         self.changed |= self.site.publish_kubeconfig(self._pki.kubeconfig("admin"))
-        return Record(str(addresses.block), settings.nodes, settings.metrics_resolution, settings.hpa_sync_period)
+        return Record(
+            str(addresses.block),
+            str(settings.cache),
+            settings.nodes,
+            settings.metrics_resolution,
+            settings.hpa_sync_period,
+        )
 
     def wait_ready(self) -> None:
         booted = {node.name: self.booted.get(node.name, 0) for node in self.nodes.values()}
@@ -96,6 +104,11 @@ class Startup:
     def _client(self) -> Client:
         connection = Connection(kubeconfig=str(self._pki.kubeconfig("admin")), use_environment=False)
         return Client(connection, self.waiter.task)
+
+    def _registered(self, names: Sequence[str]) -> list[str]:
+        """A kubelet registers only once, so a node whose object was deleted has to be made again."""
+        self._wait("the API server", Readiness(self._client).api, self.hub, "kube-apiserver")
+        return [name for name in names if self._client.get(NODES.path(name=name), self.waiter.deadline)]
 
     def _make_hub(self) -> Addresses:
         self.site.private.mkdir(mode=0o700)
