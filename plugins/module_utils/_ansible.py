@@ -17,6 +17,10 @@ Params = dict[str, Any]
 Result = dict[str, Any]
 
 
+def missing(libraries: tuple[str, ...]) -> list[str]:
+    return [name for name in libraries if importlib.util.find_spec(name) is None]
+
+
 @dataclass(frozen=True)
 class Module:
     """A module as data, so that both Ansible's module path and our action plugin can run it.
@@ -29,12 +33,9 @@ class Module:
     requires: tuple[str, ...] = ()
     rules: Mapping[str, Any] = field(default_factory=dict)  # mutually_exclusive, required_one_of, ...
 
-    def missing(self) -> list[str]:
-        return [name for name in self.requires if importlib.util.find_spec(name) is None]
-
     def call(self, params: Params, *, check_mode: bool, diff: bool, show: Callable[[str], None]) -> Result:
-        if missing := self.missing():
-            return {"failed": True, "msg": missing_required_lib(", ".join(missing))}
+        if lacking := missing(self.requires):
+            return {"failed": True, "msg": missing_required_lib(", ".join(lacking))}
         parent = os.getppid()
         task = Task(check_mode=check_mode, diff=diff, show=show, cancelled=lambda: os.getppid() != parent)
         try:

@@ -27,9 +27,19 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _TextLoader(_Loader):
+    """Leaves numbers as they are written. YAML would read 060 as 48, and 1:30 as 90 whatever its units."""
+
+
+def _as_text(loader: object, node: yaml.Node) -> Any:
+    return node.value
+
+
 # Kubernetes reads a date or a lone "=" as text.
 for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_text)
+for _tag in ("int", "float"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_text)
 
 
 def read_bytes(path: str) -> bytes:
@@ -40,12 +50,13 @@ def read_bytes(path: str) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def documents(content: str | bytes, origin: str) -> list[Any]:
+def documents(content: str | bytes, origin: str, *, numbers_as_text: bool = False) -> list[Any]:
     """The YAML or JSON documents that are not empty. Errors never quote the content, which may be secret."""
     if len(content) > MAX_BYTES:
         raise InputError(f"{origin} is larger than the limit of {MAX_BYTES >> 20} MiB.")
+    loader = _TextLoader if numbers_as_text else _Loader
     try:
-        found = [each for each in yaml.load_all(content, _Loader) if each is not None]
+        found = [each for each in yaml.load_all(content, loader) if each is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(f"{origin} is not valid YAML at line {line}: {error.problem}.") from None
@@ -57,7 +68,8 @@ def documents(content: str | bytes, origin: str) -> list[Any]:
 
 def _check_size(found: list[Any], origin: str) -> None:
     """Aliases can make a small file huge, or endless."""
-    waiting, count = [found], 0
+    waiting: list[Any] = [found]
+    count = 0
     while waiting:
         value = waiting.pop()
         count += len(value)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import textwrap
 from typing import Any, ClassVar
 from unittest.mock import patch
 
@@ -13,7 +14,7 @@ from ansible.module_utils.common.parameters import remove_values
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._ansible import Module, Result
+from ..module_utils._ansible import Module, Result, missing
 
 
 class ControllerAction(ActionBase):
@@ -26,7 +27,7 @@ class ControllerAction(ActionBase):
         super().run(tmp, task_vars)
         args = self.arguments(dict(self._task.args))
         local = self._connection.transport == "local" and not self._connection.become
-        if local and not self._task.async_val and not self.module.missing():
+        if local and not self._task.async_val and not missing(self.module.requires):
             return self._run_here(args)
         result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
         return result
@@ -39,7 +40,7 @@ class ControllerAction(ActionBase):
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
         with patch.dict(os.environ, {name: str(value) for name, value in environment.items()}):
-            checked = ArgumentSpecValidator(self.module.argument_spec, **self.module.rules).validate(_plain(args))
+            checked = ArgumentSpecValidator(self.module.argument_spec, **self.module.rules).validate(plain(args))
             secrets = checked._no_log_values
             if checked.error_messages:
                 result: Result = {"failed": True, "msg": " ".join(checked.error_messages)}
@@ -56,9 +57,9 @@ class ControllerAction(ActionBase):
 
     def _show(self, line: str) -> None:
         if not self._task.no_log:
-            Display().display(f"  {line}")
+            Display().display(textwrap.indent(line, "  "))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Built-in types in place of Ansible's tagged ones, as a module would receive them."""
     return json.loads(json.dumps(value, cls=get_module_encoder("legacy", Direction.CONTROLLER_TO_MODULE)))

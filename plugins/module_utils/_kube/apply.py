@@ -29,7 +29,7 @@ class Applier:
 
     def plan(self, objects: list[Object]) -> list[Change]:
         """What applying would do, by the server's dry run, so that one bad object stops all of them."""
-        changes = self._find(objects)
+        changes = self.find(objects)
         defined = {
             (dig(o, "spec", "group"), dig(o, "spec", "names", "kind")) for o in objects if o["kind"] == _FIRST[1]
         }
@@ -55,7 +55,7 @@ class Applier:
             change.after = applied
 
     def plan_deletion(self, objects: list[Object]) -> list[Change]:
-        return self._find(objects)[::-1]
+        return self.find(objects)[::-1]
 
     def delete(self, changes: list[Change]) -> None:
         """In the foreground, so that an object is gone only when its dependents are."""
@@ -114,7 +114,8 @@ class Applier:
         with Watch(self.client, selections) as watch:
             watch.until(goal, all_pending, self.deadline)
 
-    def _find(self, objects: list[Object]) -> list[Change]:
+    def find(self, objects: list[Object]) -> list[Change]:
+        """Each object with what the cluster holds under its name."""
         changes = []
         for obj in sorted(objects, key=lambda obj: obj["kind"] not in _FIRST):
             change = Change(_encoded(obj), None)

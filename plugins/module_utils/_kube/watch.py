@@ -14,6 +14,7 @@ from .resources import Object, Selection
 from .stream import Event, Stream
 
 _TICK_SECONDS = 0.25
+_NOT_YET = "no answer from the API server yet"
 
 
 class Watch:
@@ -32,7 +33,7 @@ class Watch:
             for source, selection in selections.items()
         }
         self._objects: dict[str, dict[str, Object]] = {source: {} for source in selections}
-        self.blind: dict[str, str] = dict.fromkeys(selections, "no answer from the API server yet")
+        self.blind: dict[str, str] = dict.fromkeys(selections, _NOT_YET)
 
     def __enter__(self) -> Self:
         for stream in self._streams.values():
@@ -42,6 +43,11 @@ class Watch:
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, tb: TracebackType | None) -> None:
         for stream in self._streams.values():
             stream.close()
+
+    def drop(self, source: str) -> None:
+        """Stop watching a selection that is no longer needed."""
+        self._streams.pop(source).close()
+        self.blind.pop(source, None)
 
     def objects(self, source: str) -> list[Object]:
         """The view as of the last `poll`."""
@@ -54,6 +60,7 @@ class Watch:
         except queue.Empty:
             return []
         events += (self._events.get() for _ in range(self._events.qsize()))
+        events = [event for event in events if event.source in self._streams]
         for event in events:
             if event.kind == "synced":
                 self.blind.pop(event.source, None)
@@ -65,7 +72,13 @@ class Watch:
                 self._objects[event.source].pop(event.obj["metadata"]["uid"], None)
         return events
 
-    def until(self, waited_for: str, pending: Callable[[], str | None], deadline: Deadline) -> None:
+    def until(
+        self,
+        waited_for: str,
+        pending: Callable[[], str | None],
+        deadline: Deadline,
+        on_events: Callable[[list[Event]], None] = lambda events: None,
+    ) -> None:
         """Return once `pending`, which says what is still lacking, gives None. It never judges a stale view."""
         while True:
             lacking = next(iter(self.blind.values())) if self.blind else pending()
@@ -73,9 +86,11 @@ class Watch:
                 return
             if deadline.passed:
                 raise deadline.error(waited_for, lacking)
-            if deadline.elapsed > 1:
+            if deadline.elapsed > 1 and lacking != _NOT_YET:
                 self._client.task.waiting(f"Waiting for {waited_for}: {lacking}")
-            for event in self.poll(min(deadline.remaining, _TICK_SECONDS)):
+            events = self.poll(min(deadline.remaining, _TICK_SECONDS))
+            on_events(events)
+            for event in events:
                 if event.fatal and event.error:
                     raise event.error
 
@@ -87,7 +102,7 @@ class Watch:
         heard = {source: stream.heard_at for source, stream in self._streams.items()}
         clock = self._client.task.clock
         events = self.poll(0)
-        held = {source: _versions(self.objects(source)) for source in self._selections.keys() - self.blind.keys()}
+        held = {source: _versions(self.objects(source)) for source in self._streams.keys() - self.blind.keys()}
         unseen: dict[str, set[str]] = {}
         for source, versions in held.items():
             try:

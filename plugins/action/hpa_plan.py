@@ -1,0 +1,79 @@
+from __future__ import annotations
+
+import getpass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible.errors import AnsibleError
+from ansible.module_utils.basic import missing_required_lib
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._ansible import Result, missing
+from ..module_utils._errors import HostError, InputError, ScalebenchError
+from ..module_utils._local.host import check_can_start
+from ..plugin_utils._action import plain
+
+_SPEC = Path(__file__).parents[2] / "roles/hpa_bench/meta/argument_specs.yml"
+
+
+class ActionModule(ActionBase):
+    """Ansible checks a role's variables but does not convert them, nor notice an unknown one. This does both."""
+
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        super().run(tmp, task_vars)
+        _, args = self.validate_argument_spec({"teardown": {"type": "bool", "default": False}})
+        try:
+            return {"changed": False, "plan": self._plan(task_vars or {}, teardown=args["teardown"])}
+        except ScalebenchError as error:
+            return {"failed": True, "msg": str(error)}
+
+    def _plan(self, variables: dict[str, Any], *, teardown: bool) -> dict[str, Any]:
+        if lacking := missing(("kubernetes", "locust")):
+            raise HostError(missing_required_lib(", ".join(lacking)))
+        from ..module_utils._bench.settings import PREFIX, check_names, make_plan
+
+        spec = yaml.load(_SPEC.read_bytes(), yaml.CSafeLoader)["argument_specs"]["main"]["options"]
+        check_names(variables, spec)
+        given = plain(self._templar.template({name: variables[name] for name in spec if name in variables}))
+        checked = ArgumentSpecValidator(spec).validate({k: v for k, v in given.items() if v not in (None, "")})
+        if checked.error_messages:
+            raise InputError(" ".join(checked.error_messages))
+        settings = {name.removeprefix(PREFIX): value for name, value in checked.validated_parameters.items()}
+        for name in ("behavior", "tolerations"):
+            settings[name] = _without_unset(settings[name])
+        settings["owner"] = settings["owner"] or _user()
+        plan = make_plan(settings, self._find_file, teardown=teardown)
+        if plan["provider"] == "local":
+            password = self._play_context.become_pass or {"ansible_become_password", "ansible_become_pass"} & {
+                *variables
+            }
+            check_can_start(become_possible=bool(password))
+        return plan
+
+    def _find_file(self, name: str) -> str | None:
+        """In the working directory, else where Ansible looks: beside the playbook and in its files folder."""
+        path = Path(name).expanduser()
+        if not path.is_file():
+            try:
+                path = Path(self._find_needle("files", name))
+            except AnsibleError:
+                return None
+        return str(path.absolute()) if path.is_file() else None
+
+
+def _without_unset(value: Any) -> Any:
+    """The validator gives every nested option that was left out as None."""
+    if isinstance(value, dict):
+        return {key: _without_unset(each) for key, each in value.items() if each is not None}
+    return [_without_unset(each) for each in value] if isinstance(value, list) else value
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return ""

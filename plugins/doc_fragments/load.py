@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+requirements:
+  - locust >= 2.48
+options:
+  stages:
+    description:
+      - The load. Each stage has a C(duration), in seconds or such as C(2m), and either C(rate) or C(users).
+      - C(rate) is open loop. That many requests leave each second whatever the server does, and latency counts from
+        the scheduled time.
+      - C(users) is closed loop. Each user sends at most a request a second. C(spawn_rate), by default 100, is how many
+        start or stop in a second.
+      - Required unless O(locustfile) has a C(LoadTestShape). At most 1000 stages and 24 hours.
+    type: list
+    elements: dict
+  locustfile:
+    description: A locustfile whose users replace the built-in ones. Every stage then needs C(users).
+    type: path
+  request_timeout:
+    description: Seconds after which a request counts as failed.
+    type: float
+    default: 30
+"""

@@ -1,0 +1,58 @@
+"""The content of summary.json."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from ..latency import merged, percentile
+from ..record import FORMAT
+from .steps import steps
+from .timeline import Timeline
+from .validity import failures, problems, total
+
+PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99, "max": 100}
+
+
+def summarise(timeline: Timeline) -> dict[str, Any]:
+    record, coverage = timeline.record, timeline.coverage
+    reasons, causes = problems(timeline), failures(record)
+    latency = merged(line["latency"] for line in record["load"])
+    return {
+        "format": FORMAT,
+        "run_id": record.header["run_id"],
+        "valid": not reasons,
+        "invalid_reasons": reasons,
+        "duration_s": round(timeline.end - timeline.start, 3),
+        "coverage": None if coverage is None else round(coverage, 4),
+        "gaps": [
+            {
+                "source": gap.source,
+                "from_s": round(max(gap.start - timeline.start, 0), 3),
+                "to_s": round(min(gap.end, timeline.end) - timeline.start, 3),
+                "reason": gap.reason,
+            }
+            for gap in timeline.gaps
+            if gap.start < timeline.end
+        ],
+        "requests": {
+            **{name: total(record, name) for name in ("sent", "late", "unsent", "ok")},
+            "failed": sum(causes.values()),
+            "failures": causes,
+        },
+        "latency_ms": {name: percentile(latency, percent) for name, percent in PERCENTILES.items()},
+        "replicas": _extremes(timeline, [(line["at"], line["desired"]) for line in record["target"]], "target"),
+        "nodes": _extremes(
+            timeline, [(at, sum(n["ready"] == "True" for n in nodes)) for at, nodes in timeline.states("node")], "node"
+        ),
+        "steps": [asdict(step) for step in steps(timeline)],
+    }
+
+
+def _extremes(timeline: Timeline, series: list[tuple[float, int]], source: str) -> dict[str, int | None]:
+    before = [value for at, value in series if at <= timeline.start][-1:]
+    values = before + [value for at, value in series if timeline.start < at <= timeline.end]
+    if not values or timeline.end <= timeline.start:
+        return dict.fromkeys(("start", "peak", "end"))
+    end = None if timeline.blind(source, timeline.end, timeline.end) else values[-1]
+    return {"start": before[0] if before else None, "peak": max(values), "end": end}

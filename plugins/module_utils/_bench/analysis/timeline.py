@@ -1,0 +1,76 @@
+"""A record in time: when the load ran, when the cluster was out of sight, and its state at each second."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..record import Line, Record
+
+SOURCES = ("target", "hpa", "pod", "node")
+# What a watch missed arrives just after it is back, so a stamp from then is not the time of the change.
+_REPLAY_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Gap:
+    source: str
+    start: float
+    end: float
+    reason: str
+
+
+class Timeline:
+    """`start` and `end` are those of the load. They are equal if there was none."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.start: float = record.last("load_start").get("at", record.header["at"])
+        self.end: float = (record.last("load_end") or record.last("load") or {"at": self.start})["at"]
+        self.gaps = [gap for source in SOURCES for gap in self._gaps(source) if gap.end > self.start]
+
+    def _gaps(self, source: str) -> Iterator[Gap]:
+        losses, returns = (
+            [line for line in self.record[kind] if line["source"] == source] for kind in ("lost", "synced")
+        )
+        if not returns:
+            yield Gap(source, self.record.header["at"], float("inf"), "It was never seen.")
+        for loss in losses:
+            back = next((line["at"] for line in returns if line["at"] > loss["at"]), float("inf"))
+            yield Gap(source, loss["at"], back, loss["reason"])
+
+    @property
+    def coverage(self) -> float | None:
+        """The share of the load's time in which everything was in sight."""
+        if self.end <= self.start:
+            return None
+        blind, reached = 0.0, self.start
+        for gap in sorted(self.gaps, key=lambda gap: gap.start):
+            end = min(gap.end, self.end)
+            blind += max(end - max(gap.start, reached), 0)
+            reached = max(reached, end)
+        return 1 - blind / (self.end - self.start)
+
+    def blind(self, source: str, start: float, end: float) -> bool:
+        """Whether any moment from `start` to `end` is in doubt."""
+        return any(gap.source == source and gap.start < end and start < gap.end + _REPLAY_SECONDS for gap in self.gaps)
+
+    def states(self, source: str) -> Iterator[tuple[float, Iterable[Line]]]:
+        """The objects at each whole second of the load. Seconds in a gap are left out."""
+        if self.end <= self.start:
+            return
+        lines, state = iter(self.record[source]), {}
+        line = next(lines, None)
+        for second in range(int(self.end - self.start + 1e-3) + 1):
+            at = self.start + second
+            while line and line["at"] <= at:
+                state[line["uid"]] = line
+                if line.get("gone"):
+                    del state[line["uid"]]
+                line = next(lines, None)
+            if not self.blind(source, at, at):
+                yield at, state.values()
+
+
+def ready_pods(pods: Iterable[Line]) -> int:
+    return sum(pod["ready"] and not pod["terminating"] for pod in pods)

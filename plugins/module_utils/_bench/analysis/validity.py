@@ -1,0 +1,64 @@
+"""Why a run's figures cannot be trusted."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..generator.tally import LATE_SECONDS, OWN_FAULT
+from ..record import Record
+from .timeline import Timeline
+
+MIN_COVERAGE = 0.9
+MAX_OFF_SCHEDULE = 0.01
+
+
+def total(record: Record, field: str) -> float:
+    return sum(line[field] for line in record["load"])
+
+
+def failures(record: Record) -> dict[str, int]:
+    causes: Counter[str] = Counter()
+    for line in record["load"]:
+        causes.update(line["failed"])
+    return dict(causes.most_common())
+
+
+def problems(timeline: Timeline) -> list[str]:
+    record = timeline.record
+    found = []
+    if not record["end"]:
+        found.append("The run was stopped before its end.")
+    elif error := record.last("end")["error"]:
+        found.append(error)
+    if (coverage := timeline.coverage) is None:
+        return found or ["No load was sent."]
+    if coverage < MIN_COVERAGE:
+        longest = max(timeline.gaps, key=lambda gap: min(gap.end, timeline.end) - gap.start)
+        found.append(
+            f"The cluster was in sight for {coverage:.1%} of the load, and {MIN_COVERAGE:.0%} is needed. "
+            + longest.reason
+        )
+    return found + _generator_problems(record, timeline.end - timeline.start)
+
+
+def _generator_problems(record: Record, seconds: float) -> list[str]:
+    due = total(record, "sent") + total(record, "unsent")
+    off, stalled = total(record, "late") + total(record, "unsent"), total(record, "stalled_s")
+    advice = "This machine, not the cluster, was too busy: lower the load or free its CPU."
+    found = []
+    if off > due * MAX_OFF_SCHEDULE:
+        found.append(
+            f"The load generator could not keep its schedule: {off:.0f} of {due:.0f} requests left more than "
+            f"{LATE_SECONDS * 1000:g} ms late or not at all. {advice}"
+        )
+    elif stalled > seconds * MAX_OFF_SCHEDULE:
+        found.append(f"The load generator could not keep its schedule: it stood still for {stalled:.1f} s. {advice}")
+    causes = failures(record)
+    found += (
+        f"The load generator itself failed {count} times: {cause.removeprefix(OWN_FAULT)}."
+        for cause, count in causes.items()
+        if cause.startswith(OWN_FAULT)
+    )
+    if not total(record, "ok"):
+        found.append("No request succeeded" + (f" (mostly: {next(iter(causes))})." if causes else "."))
+    return found

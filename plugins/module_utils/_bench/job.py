@@ -1,0 +1,78 @@
+"""What one measurement is to do, checked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .._errors import InputError
+from .profiles import Stage, stages_of
+from .record import FILE_NAME, Record
+from .request import Request, check_headers, check_url
+from .workload import Workload
+
+
+@dataclass(frozen=True)
+class Job:
+    workload: Workload
+    request: Request  # Its URL is empty when the Service gives the address.
+    path: str
+    stages: list[Stage]
+    locustfile: str | None
+    ready_timeout: float
+    directory: Path
+    header: dict[str, Any]
+
+
+def job_of(params: Mapping[str, Any]) -> Job:
+    """From the options of `hpa_measure`."""
+    if not (params["url"] or params["service"]):
+        raise InputError("Give url or service, to say where the load goes.")
+    if params["url"]:
+        check_url(params["url"], "url")
+    check_headers(params["headers"], "headers")
+    if not params["path"].startswith("/"):
+        raise InputError("path must begin with a slash.")
+    if not params["request_timeout"] > 0:
+        raise InputError("request_timeout must be above 0.")
+    stages = stages_of(params["stages"], params["locustfile"])
+    directory = Path(params["run_dir"])
+    own = ("namespace", "hpa", "service", "port", "url", "path", "keep_alive", "request_timeout", "locustfile")
+    settings = {key: params[key] for key in own} | params["settings"] | {"stages": [s.as_data() for s in stages]}
+    return Job(
+        Workload(
+            params["namespace"], params["hpa"], None if params["url"] else params["service"], params["port"] or None
+        ),
+        Request(
+            params["url"] or "",
+            params["headers"],
+            params["keep_alive"],
+            params["validate_url_certs"],
+            params["request_timeout"],
+        ),
+        params["path"],
+        stages,
+        params["locustfile"] or None,
+        params["ready_timeout"],
+        directory,
+        {
+            "run_id": params["run_id"] or directory.name,
+            "owner": params["owner"],
+            "metadata": params["metadata"],
+            "settings": settings,
+        },
+    )
+
+
+def already_measured(job: Job) -> bool:
+    """A record is never overwritten. A whole one with these settings is this task's work, done."""
+    if not (job.directory / FILE_NAME).exists():
+        return False
+    record = Record.read(job.directory)
+    if record.last("end").get("error", True) or record.header["settings"] != job.header["settings"]:
+        raise InputError(
+            f"{job.directory} holds the record of another run, or of one that failed. Choose a new run_dir."
+        )
+    return True

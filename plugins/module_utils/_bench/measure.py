@@ -1,0 +1,154 @@
+"""One measurement: wait for the baseline, run the load, and record both it and the cluster."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import replace
+
+from .._errors import DeadlineError, HostError, InputError, ScalebenchError
+from .._kube.client import Client
+from .._kube.resources import HPAS, NODES, PODS, SERVICES, Object, Selection, dig
+from .._kube.stream import Event
+from .._kube.watch import Watch
+from .._task import Deadline
+from .address import origins, probe
+from .baseline import Lack, autoscaler_lack, pods_lack
+from .job import Job
+from .load import Generator
+from .observer import Observer
+from .progress import Progress
+from .record import FORMAT, Line, RecordWriter
+from .request import Request, join_url
+from .workload import Workload
+
+# Seconds that each watch lasts: four watches then cost a request every eleven seconds.
+WATCH_WINDOW = 45
+
+
+def locate(client: Client, workload: Workload, deadline: Deadline) -> tuple[dict[str, Selection], Line]:
+    """What to watch, and the record's line about it."""
+    namespace = workload.namespace
+    hpa = client.get(HPAS.path(namespace, workload.hpa), deadline)
+    if hpa is None:
+        raise InputError(f"The namespace {namespace} has no HorizontalPodAutoscaler {workload.hpa}.")
+    ref = hpa["spec"]["scaleTargetRef"]
+    resource = client.resource(ref.get("apiVersion") or "apps/v1", ref["kind"], deadline)
+    path = resource.path(namespace, ref["name"])
+    target, scale = client.get(path, deadline), client.get(f"{path}/scale", deadline)
+    if target is None or scale is None:
+        raise InputError(f"The HPA scales {ref['kind']}/{ref['name']}, which does not exist or cannot be scaled.")
+    while not (selector := dig(scale, "status", "selector")):  # An operator fills it in a moment later.
+        if deadline.passed:
+            raise deadline.error(f"the pod selector of {ref['kind']}/{ref['name']}", "its scale has none")
+        client.task.waiting(f"Waiting for the pod selector of {ref['kind']}/{ref['name']}")
+        client.task.clock.sleep(1)
+        scale = client.get(f"{path}/scale", deadline)
+    selections = {
+        "target": Selection(resource, namespace, ref["name"]),
+        "hpa": Selection(HPAS, namespace, workload.hpa),
+        "pod": Selection(PODS, namespace, labels=selector),
+        "node": Selection(NODES),
+    }
+    if workload.service:
+        selections["service"] = Selection(SERVICES, namespace, workload.service)
+    containers = dig(target, "spec", "template", "spec", "containers", default=())
+    return selections, {
+        "type": "subject",
+        "at": client.task.clock.now(),
+        "kubernetes_version": client.request("GET", "/version", deadline).get("gitVersion"),
+        "namespace": namespace,
+        "kind": ref["kind"],
+        "name": ref["name"],
+        "hpa": hpa["spec"],
+        "containers": [{key: each.get(key) for key in ("name", "image", "resources")} for each in containers],
+    }
+
+
+class Measurement:
+    def __init__(self, client: Client, job: Job) -> None:
+        self._client = client
+        self._task = client.task
+        self._job = job
+        self._observer = Observer()
+        self._answered: Request | None = None
+        self._probed = (0.0, "")
+        self._lack_since = ("", 0.0)
+
+    def run(self) -> None:
+        job, now = self._job, self._task.clock.now
+        deadline = self._task.deadline(job.ready_timeout)
+        selections, subject = locate(self._client, job.workload, deadline)
+        with Generator(job.stages, job.locustfile, self._task) as generator:
+            self._record = RecordWriter(job.directory, new=True)
+            self._record.write({"type": "run", "at": now(), "format": FORMAT, **job.header}, subject, generator.facts)
+            try:
+                with Watch(self._client, selections, WATCH_WINDOW) as self._watch:
+                    self._watch.until("the baseline", self._pending, deadline, on_events=self._observe)
+                    self._record.write({"type": "baseline", "at": now()})
+                    self._load(generator)
+            except ScalebenchError as error:
+                with contextlib.suppress(HostError):  # The disk may be the cause.
+                    self._record.write({"type": "end", "at": now(), "error": str(error)})
+                error.details["changed"] = True
+                raise
+            self._record.write({"type": "end", "at": now(), "error": None})
+
+    def _observe(self, events: list[Event]) -> None:
+        self._record.write(*self._observer.lines(events))
+
+    def _load(self, generator: Generator) -> None:
+        assert self._answered
+        progress = Progress(self._watch, len(self._job.stages))
+        self._task.say(f"At the baseline. Sending load to {self._answered.url}")
+        generator.start(self._answered)
+        while not generator.finished:
+            self._task.stop_if_cancelled()
+            self._observe(self._watch.poll(0.1))
+            lines = generator.poll()
+            self._record.write(*lines)
+            for text in filter(None, map(progress.after, lines)):
+                self._task.say(text)
+            for source in ("target", "hpa"):
+                self._only(source)
+        self._observe(self._watch.audit())
+
+    def _only(self, source: str) -> Object:
+        found = self._watch.objects(source)
+        if not found:
+            raise ScalebenchError(f"The workload's {source} was deleted, or never existed.")
+        return found[0]
+
+    def _pending(self) -> str | None:
+        state = self._only("target"), self._only("hpa"), self._watch.objects("pod")
+        lack = pods_lack(*state) or self._answer_lack() or autoscaler_lack(*state)
+        if lack is None:
+            return None
+        now = self._task.clock.now()
+        if self._lack_since[0] != lack.cause:
+            self._lack_since = (lack.cause, now)
+        if now - self._lack_since[1] > lack.hopeless_after:
+            raise DeadlineError(f"No load was sent, because for {lack.hopeless_after:g} s {lack.text}.")
+        return lack.text
+
+    def _answer_lack(self) -> Lack | None:
+        """Probes once a second until the first good answer, and then no more: probes are load too."""
+        job, now = self._job, self._task.clock.now
+        if self._answered:
+            return None
+        if now() - self._probed[0] >= 1:
+            failure = "the Service has no address yet"
+            if job.request.url:
+                urls = [job.request.url]
+            else:
+                urls = origins(self._only("service"), self._watch.objects("node"), job.workload.port)
+            for url in urls:
+                request = replace(job.request, url=join_url(url, job.path))
+                if not (failure := probe(request, job.ready_timeout) or ""):
+                    self._answered = request
+                    if job.workload.service:
+                        self._watch.drop("service")
+                    break
+            self._probed = (now(), failure)
+            # The views have aged during the probe, so let them catch up before judging them.
+            return Lack("answer", failure or "the workload answers")
+        return Lack("answer", self._probed[1])

@@ -1,0 +1,154 @@
+#!/usr/bin/python
+# Copyright: scalebench.kube maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: hpa_measure
+short_description: Load a workload and record how its autoscaler answers
+description:
+  - Waits until the workload answers, its HPA has metrics and its replicas are at the HPA's minimum. Then it sends the
+    load and writes C(record.ndjson), with the load of each second and every change of the scale target, the HPA, the
+    pods and the nodes.
+  - It changes nothing in the cluster. M(scalebench.kube.hpa_report) judges the record and makes samples of it.
+  - Where O(run_dir) already holds a whole record with the same settings, it does nothing.
+author: scalebench.kube maintainers
+extends_documentation_fragment:
+  - scalebench.kube.connection
+  - scalebench.kube.load
+attributes:
+  check_mode:
+    description: Checks the options, and sends no load.
+    support: full
+  diff_mode:
+    description: It only adds a new record.
+    support: none
+options:
+  namespace:
+    description: The namespace of the HPA.
+    type: str
+    required: true
+  hpa:
+    description: The name of the HPA. Its scale target is what is watched.
+    type: str
+    required: true
+  service:
+    description: The LoadBalancer or NodePort Service to send load to. Required without O(url).
+    type: str
+  port:
+    description: Where the Service has several ports, the name or number of one.
+    type: str
+  url:
+    description: Where to send load, in place of the Service's address.
+    type: str
+  path:
+    description: The path and query of the GET request, unless O(url) has its own. It is recorded.
+    type: str
+    default: /
+  headers:
+    description: Headers of each request. Their values are not recorded or shown.
+    type: dict
+    default: {}
+  keep_alive:
+    description: Reuse connections. That pins traffic to the old pods unless a proxy balances each request.
+    type: bool
+    default: false
+  validate_url_certs:
+    description: Whether to verify the workload's certificate.
+    type: bool
+    default: true
+  ready_timeout:
+    description: Seconds to wait for the baseline.
+    type: float
+    default: 600
+  run_dir:
+    description: The folder for the record.
+    type: path
+    required: true
+  run_id:
+    description: The run's id. By default the name of O(run_dir).
+    type: str
+  owner:
+    description: The C(owner) of the samples.
+    type: str
+    default: ""
+  metadata:
+    description: Metadata for every sample.
+    type: dict
+    default: {}
+  settings:
+    description: More settings to keep in the record's first line.
+    type: dict
+    default: {}
+"""
+
+EXAMPLES = r"""
+- name: Measure an HPA that is already deployed
+  scalebench.kube.hpa_measure:
+    namespace: shop
+    hpa: web
+    url: http://shop.example.com/search?q=socks
+    stages:
+      - {duration: 1m, rate: 5}
+      - {duration: 5m, rate: 200}
+    run_dir: results/socks
+"""
+
+RETURN = r"""
+record:
+  description: The path of the record.
+  returned: success
+  type: str
+"""
+
+from ..module_utils._ansible import Module, Params, Result
+from ..module_utils._bench.options import LOAD_SPEC
+from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._task import Task
+
+
+def run(params: Params, task: Task) -> Result:
+    from ..module_utils._bench.job import already_measured, job_of
+    from ..module_utils._bench.measure import Measurement
+    from ..module_utils._bench.record import FILE_NAME
+    from ..module_utils._kube.client import Client
+
+    job = job_of(params)
+    changed = not already_measured(job)
+    if changed and not task.check_mode:
+        Measurement(Client.from_params(params, task), job).run()
+    return {"changed": changed, "record": str(job.directory / FILE_NAME)}
+
+
+MODULE = Module(
+    {
+        "namespace": {"type": "str", "required": True},
+        "hpa": {"type": "str", "required": True},
+        "service": {"type": "str"},
+        "port": {"type": "str"},
+        "url": {"type": "str"},
+        "path": {"type": "str", "default": "/"},
+        "headers": {"type": "dict", "default": {}},
+        "keep_alive": {"type": "bool", "default": False},
+        "validate_url_certs": {"type": "bool", "default": True},
+        "ready_timeout": {"type": "float", "default": 600},
+        "run_dir": {"type": "path", "required": True},
+        "run_id": {"type": "str"},
+        "owner": {"type": "str", "default": ""},
+        "metadata": {"type": "dict", "default": {}},
+        "settings": {"type": "dict", "default": {}},
+        **LOAD_SPEC,
+        **CONNECTION_SPEC,
+    },
+    run,
+    requires=(*REQUIRES, "locust"),
+)
+
+
+def main() -> None:
+    MODULE.main()
+
+
+if __name__ == "__main__":
+    main()

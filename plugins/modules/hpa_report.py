@@ -1,0 +1,132 @@
+#!/usr/bin/python
+# Copyright: scalebench.kube maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: hpa_report
+short_description: Make a run's summary and samples from its record
+description:
+  - Writes C(summary.json), C(perfkitbenchmarker_results.json) and C(samples.csv) beside the record, and shows a
+    short table. It needs no cluster, and works on the record of a run that was killed.
+  - An invalid run does not fail the task. Look at RV(summary).
+author: scalebench.kube maintainers
+attributes:
+  check_mode:
+    description: Returns everything, and writes nothing.
+    support: full
+  diff_mode:
+    description: Names the files that are written.
+    support: full
+options:
+  run_dir:
+    description: The folder that holds C(record.ndjson).
+    type: path
+    required: true
+  full_samples:
+    description: Return the samples of every second as well. The files always hold them.
+    type: bool
+    default: false
+  collapse_labels:
+    description: In the JSON file, give metadata as PerfKitBenchmarker's C(labels) string and not as an object.
+    type: bool
+    default: true
+  lifecycle:
+    description: How long resources took to create and delete. Times that the record lacks are added to it.
+    type: list
+    elements: dict
+    default: []
+    suboptions:
+      resource:
+        description: The kind of resource, which becomes the sample's C(resource_type).
+        type: str
+        required: true
+      phase:
+        description: Whether this is its Time to Create, Time to Ready or Time to Delete.
+        type: str
+        choices: [create, ready, delete]
+        required: true
+      seconds:
+        description: How long it took.
+        type: float
+        required: true
+"""
+
+EXAMPLES = r"""
+- name: Make the files of a cancelled run
+  scalebench.kube.hpa_report:
+    run_dir: results/20261225-101500-3fa1
+  register: report
+"""
+
+RETURN = r"""
+summary:
+  description: The content of C(summary.json), with C(valid) and C(invalid_reasons).
+  returned: success
+  type: dict
+samples:
+  description: The headline samples, each with C(metric), C(value), C(unit), C(timestamp) and C(metadata).
+  returned: success
+  type: list
+  elements: dict
+table:
+  description: The lines of the table.
+  returned: success
+  type: list
+  elements: str
+files:
+  description: The paths of the three files.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from pathlib import Path
+
+from ..module_utils._ansible import Module, Params, Result
+from ..module_utils._task import Task
+
+
+def run(params: Params, task: Task) -> Result:
+    from ..module_utils._bench.analysis.table import table
+    from ..module_utils._bench.report import report
+
+    made = report(Path(params["run_dir"]), params["lifecycle"], task, collapse_labels=params["collapse_labels"])
+    lines = table(made.summary)
+    task.say("\n".join(["", *lines, "", f"Results: {params['run_dir']}", ""]))
+    return {
+        "changed": bool(made.rewritten),
+        "summary": made.summary,
+        "samples": made.headline + (made.series if params["full_samples"] else []),
+        "table": lines,
+        "files": made.files,
+    } | ({"diff": [{"prepared": f"writes {name}"} for name in made.rewritten]} if task.diff else {})
+
+
+MODULE = Module(
+    {
+        "run_dir": {"type": "path", "required": True},
+        "full_samples": {"type": "bool", "default": False},
+        "collapse_labels": {"type": "bool", "default": True},
+        "lifecycle": {
+            "type": "list",
+            "elements": "dict",
+            "default": [],
+            "options": {
+                "resource": {"type": "str", "required": True},
+                "phase": {"type": "str", "choices": ["create", "ready", "delete"], "required": True},
+                "seconds": {"type": "float", "required": True},
+            },
+        },
+    },
+    run,
+)
+
+
+def main() -> None:
+    MODULE.main()
+
+
+if __name__ == "__main__":
+    main()

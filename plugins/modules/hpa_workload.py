@@ -1,0 +1,141 @@
+#!/usr/bin/python
+# Copyright: scalebench.kube maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: hpa_workload
+short_description: Put a benchmark's workload into a namespace of its own, or remove it
+description:
+  - Creates the namespace and applies the objects in it, all labelled C(scalebench.io/run).
+  - It never adopts, changes or deletes a namespace or another cluster-wide object that the run did not create.
+    Cluster-wide objects that it does create are deleted with the namespace.
+author: scalebench.kube maintainers
+extends_documentation_fragment:
+  - scalebench.kube.connection
+attributes:
+  check_mode:
+    description: Predicts changes by the server's dry run.
+    support: full
+  diff_mode:
+    description: Shows each object before and after.
+    support: full
+options:
+  state:
+    description:
+      - V(checked) only looks at the objects, and needs no cluster.
+      - V(absent) deletes the namespaces that runs created and that match O(namespace) and O(run_id), and waits.
+    type: str
+    choices: [checked, present, absent]
+    default: present
+  definition:
+    description: Objects, as for M(scalebench.kube.manifest). With O(files) they must hold an HPA and its target.
+    type: raw
+  files:
+    description: YAML or JSON files with more objects, on the host where the task runs.
+    type: list
+    elements: path
+    default: []
+  namespace:
+    description: The run's namespace. By default the one that the objects name, else C(fib).
+    type: str
+  run_id:
+    description: The run. Required for O(state=present).
+    type: str
+  scale_target:
+    description: Where there are several HPAs, the target of the one to measure, such as C(Deployment/web).
+    type: str
+  needs_service:
+    description: Whether the objects must hold a LoadBalancer or NodePort Service.
+    type: bool
+    default: true
+  service:
+    description: Where there are several such Services, the one to send load to.
+    type: str
+  port:
+    description: Where the Service has several ports, the name or number of one.
+    type: str
+  timeout:
+    description: Seconds for the whole task.
+    type: float
+    default: 600
+"""
+
+EXAMPLES = r"""
+- name: Deploy the shop for a run
+  scalebench.kube.hpa_workload:
+    files: [/srv/shop/shop.yml]
+    namespace: shop-bench
+    run_id: nightly-42
+
+- name: Remove what that run created
+  scalebench.kube.hpa_workload:
+    state: absent
+    run_id: nightly-42
+"""
+
+RETURN = r"""
+workload:
+  description: The C(namespace), C(hpa), C(service) and C(port) to give to M(scalebench.kube.hpa_measure).
+  returned: unless O(state=absent)
+  type: dict
+objects:
+  description: The kind and name of each object applied or deleted.
+  returned: unless O(state=checked)
+  type: list
+  elements: str
+"""
+
+from dataclasses import asdict
+
+from ..module_utils._ansible import Module, Params, Result
+from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._task import Task
+
+
+def run(params: Params, task: Task) -> Result:
+    from ..module_utils._bench.deployment import deploy, remove
+    from ..module_utils._bench.workload import describe, gather
+    from ..module_utils._kube.apply import Applier
+    from ..module_utils._kube.client import Client
+
+    deadline = task.deadline(params["timeout"])
+    given = {key: params[key] or None for key in ("namespace", "scale_target", "service", "port")}
+    if params["state"] == "absent":
+        return remove(Applier(Client.from_params(params, task), deadline, given["namespace"]), params["run_id"])
+    objects = gather(params["definition"], params["files"])
+    workload = describe(objects, needs_service=params["needs_service"], **given)
+    result = {"changed": False, "workload": asdict(workload)}
+    if params["state"] == "present":
+        applier = Applier(Client.from_params(params, task), deadline, workload.namespace)
+        result |= deploy(applier, objects, params["run_id"])
+    return result
+
+
+MODULE = Module(
+    {
+        "state": {"type": "str", "choices": ["checked", "present", "absent"], "default": "present"},
+        "definition": {"type": "raw"},
+        "files": {"type": "list", "elements": "path", "default": []},
+        "namespace": {"type": "str"},
+        "run_id": {"type": "str"},
+        "scale_target": {"type": "str"},
+        "needs_service": {"type": "bool", "default": True},
+        "service": {"type": "str"},
+        "port": {"type": "str"},
+        "timeout": {"type": "float", "default": 600},
+        **CONNECTION_SPEC,
+    },
+    run,
+    requires=REQUIRES,
+    rules={"required_if": [("state", "present", ("run_id",))]},
+)
+
+
+def main() -> None:
+    MODULE.main()
+
+
+if __name__ == "__main__":
+    main()

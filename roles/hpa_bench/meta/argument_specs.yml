@@ -1,0 +1,224 @@
+---
+# The hpa_plan module converts and checks the variables by this file, and takes the defaults from it.
+argument_specs:
+  main:
+    short_description: Benchmark a Horizontal Pod Autoscaler
+    description:
+      - Prepares a cluster and a workload, sends load, records how the autoscaler answers, and cleans up.
+      - Sets C(hpa_bench_summary) and C(hpa_bench_samples), and fails if the run is invalid.
+      - Any other variable that begins with C(hpa_bench_) is an error. An empty string means unset.
+      - In check mode it only checks the settings.
+    author: scalebench.kube maintainers
+    options: &options
+      hpa_bench_provider:
+        description: V(local) starts a cluster on this machine. V(existing) uses yours.
+        type: str
+        choices: [local, existing]
+        default: local
+      hpa_bench_kubeconfig:
+        description: >-
+          For an existing cluster, a kubeconfig's path or content. By default C(K8S_AUTH_*), E(KUBECONFIG) or
+          C(~/.kube/config).
+        type: raw
+      hpa_bench_context:
+        description: For an existing cluster, the kubeconfig's context.
+        type: str
+      hpa_bench_cluster_name:
+        description: >-
+          The name of the local cluster, by default C(scalebench). For an existing one, only a label for the samples.
+        type: str
+      hpa_bench_keep_cluster:
+        description: Leave a cluster that the run started. The workload is removed all the same.
+        type: bool
+        default: false
+      hpa_bench_local_nodes:
+        description: The local cluster's nodes. By default 1.
+        type: int
+      hpa_bench_local_images:
+        description: Image archives to import into the local cluster.
+        type: list
+        elements: path
+      hpa_bench_local_route_out:
+        description: Let the local cluster reach the outside, to pull images. By default it cannot.
+        type: bool
+      hpa_bench_local_sync_period:
+        description: Seconds between the local HPA controller's decisions. By default 15, as in Kubernetes.
+        type: int
+      hpa_bench_local_metrics_resolution:
+        description: Seconds between the local metrics API's readings. By default 15, as in metrics-server.
+        type: int
+      hpa_bench_namespace:
+        description: The namespace that the run creates and deletes. By default the manifests' own, else C(fib).
+        type: str
+      hpa_bench_size:
+        description: >-
+          Defaults for the built-in workload and the profile. V(small), the default, fits two cores. V(perfkit) is
+          PerfKitBenchmarker's.
+        type: str
+        choices: [small, perfkit]
+      hpa_bench_image:
+        description: >-
+          An image with C(python3) for the built-in workload. By default the local cluster's own, else
+          C(python:3.12-slim).
+        type: str
+      hpa_bench_fib_n:
+        description: >-
+          Which Fibonacci number a request computes. Each one more costs 1.6 times the CPU. By default 24, or 30 for
+          V(perfkit).
+        type: int
+      hpa_bench_workers:
+        description: Worker processes in a pod. By default 4.
+        type: int
+      hpa_bench_cpu_request:
+        description: A pod's CPU request. By default 100m, or 1000m for V(perfkit).
+        type: raw
+      hpa_bench_cpu_limit:
+        description: A pod's CPU limit, or V(none). By default 500m, or 2000m for V(perfkit).
+        type: raw
+      hpa_bench_memory_request:
+        description: A pod's memory request. By default 64Mi, or 2048Mi for V(perfkit).
+        type: raw
+      hpa_bench_memory_limit:
+        description: A pod's memory limit, or V(none). By default 128Mi, or 2048Mi for V(perfkit).
+        type: raw
+      hpa_bench_readiness_probe:
+        description: Whether pods have a readiness probe. By default they do, except for V(perfkit).
+        type: bool
+      hpa_bench_readiness_delay:
+        description: Seconds before the first readiness probe. By default 0.
+        type: int
+      hpa_bench_runtime_class:
+        description: The pods' runtime class.
+        type: str
+      hpa_bench_node_selectors:
+        description: Labels that the pods' nodes must have.
+        type: dict
+      hpa_bench_tolerations:
+        description: The pods' tolerations, as in Kubernetes.
+        type: list
+        elements: dict
+        options:
+          key: {description: The taint's key., type: str}
+          operator: {description: How the value is compared., type: str, choices: [Equal, Exists]}
+          value: {description: The taint's value., type: str}
+          effect: {description: The taint's effect., type: str, choices: [NoSchedule, PreferNoSchedule, NoExecute]}
+          tolerationSeconds: {description: How long a NoExecute taint is borne., type: int}
+      hpa_bench_service_type:
+        description: The built-in Service's type. By default V(LoadBalancer). V(ClusterIP) needs O(hpa_bench_url).
+        type: str
+        choices: [LoadBalancer, NodePort, ClusterIP]
+      hpa_bench_min_replicas:
+        description: The HPA's minimum, which is the baseline. By default 1, or 5 for V(perfkit).
+        type: int
+      hpa_bench_max_replicas:
+        description: The HPA's maximum. By default 8, or 250 for V(perfkit).
+        type: int
+      hpa_bench_target_cpu:
+        description: The HPA's target, in percent of the CPU request. By default 70.
+        type: int
+      hpa_bench_behavior:
+        description: >-
+          The HPA's C(behavior), as in Kubernetes. Each key that you give replaces that of the default, which scales up
+          at once and down after 10 s, or 60 s for V(perfkit).
+        type: dict
+        options:
+          scaleUp:
+            description: The rules for scaling up.
+            type: dict
+            options: &scaling_rules
+              stabilizationWindowSeconds: {description: How long a recommendation must hold., type: int}
+              selectPolicy: {description: Which policy counts., type: str, choices: [Max, Min, Disabled]}
+              tolerance: {description: How far from the target is close enough., type: raw}
+              policies:
+                description: Limits on the pace.
+                type: list
+                elements: dict
+                options:
+                  type: {description: The unit of the value., type: str, choices: [Pods, Percent], required: true}
+                  value: {description: The most change in a period., type: int, required: true}
+                  periodSeconds: {description: The period., type: int, required: true}
+          scaleDown:
+            description: The rules for scaling down.
+            type: dict
+            options: *scaling_rules
+      hpa_bench_manifests:
+        description: >-
+          Files with your own workload, HPA and Service, in place of the built-in ones. Those that end in C(.j2) are
+          templates.
+        type: list
+        elements: path
+      hpa_bench_scale_target:
+        description: >-
+          Where your manifests have several HPAs, the target of the one to measure, such as C(Deployment/web).
+        type: str
+      hpa_bench_service:
+        description: Where your manifests have several LoadBalancer or NodePort Services, the one to send load to.
+        type: str
+      hpa_bench_port:
+        description: Where that Service has several ports, the name or number of one.
+        type: raw
+      hpa_bench_url:
+        description: Where to send load, in place of the Service's address.
+        type: str
+      hpa_bench_path:
+        description: The path and query of the GET request. By default C(/calculate), or C(/) for your own manifests.
+        type: str
+      hpa_bench_headers:
+        description: Headers of each request. Their values are not recorded or shown.
+        type: dict
+      hpa_bench_keep_alive:
+        description: Reuse connections. That pins traffic to the old pods unless a proxy balances each request.
+        type: bool
+        default: false
+      hpa_bench_validate_url_certs:
+        description: Whether to verify the workload's certificate.
+        type: bool
+        default: true
+      hpa_bench_profile:
+        description: >-
+          V(quick), V(step), V(spike), V(rampup), or a YAML file with stages. By default V(quick), or V(rampup) for
+          V(perfkit).
+        type: str
+      hpa_bench_stages:
+        description: The load, in place of a profile. Each stage has C(duration), and C(rate) or C(users).
+        type: list
+        elements: dict
+      hpa_bench_locustfile:
+        description: Your own locustfile. It needs stages with C(users), or a C(LoadTestShape).
+        type: path
+      hpa_bench_request_timeout:
+        description: Seconds after which a request counts as failed.
+        type: float
+        default: 30
+      hpa_bench_ready_timeout:
+        description: Seconds to wait for the workload's baseline.
+        type: float
+        default: 600
+      hpa_bench_results_dir:
+        description: The folder in which each run gets a folder.
+        type: path
+        default: results
+      hpa_bench_run_id:
+        description: >-
+          The run's id. By default the time and four random digits. For a teardown, the run whose namespace goes.
+        type: str
+      hpa_bench_owner:
+        description: The C(owner) of the samples. By default your user name.
+        type: str
+      hpa_bench_metadata:
+        description: More metadata for every sample.
+        type: dict
+      hpa_bench_collapse_labels:
+        description: In the JSON file, give metadata as PerfKitBenchmarker's C(labels) string and not as an object.
+        type: bool
+        default: true
+      hpa_bench_full_samples:
+        description: Put the samples of every second into C(hpa_bench_samples) as well.
+        type: bool
+        default: false
+  teardown:
+    short_description: Remove what a cancelled run left
+    description:
+      - Give it the run's variables. It removes the local cluster, or from an existing one the namespace if a run created it.
+    author: scalebench.kube maintainers
+    options: *options

@@ -1,0 +1,16 @@
+---
+- name: Make the cluster {{ _hpa_bench_cluster_state }}
+  ansible.builtin.include_role:
+    name: scalebench.kube.cluster
+    rolespec_validate: false # hpa_plan has checked these values.
+  vars:
+    cluster_state: "{{ _hpa_bench_cluster_state }}"
+    cluster_provider: "{{ _hpa_bench.plan.provider }}"
+    cluster_name: "{{ _hpa_bench.plan.cluster_name or '' }}"
+    cluster_kubeconfig: "{{ hpa_bench_kubeconfig | default('') }}"
+    cluster_context: "{{ _hpa_bench.plan.context or '' }}"
+    cluster_local_nodes: "{{ _hpa_bench.plan.local_nodes }}"
+    cluster_local_images: "{{ _hpa_bench.plan.local_images }}"
+    cluster_local_route_out: "{{ _hpa_bench.plan.local_route_out }}"
+    cluster_local_sync_period: "{{ _hpa_bench.plan.local_sync_period }}"
+    cluster_local_metrics_resolution: "{{ _hpa_bench.plan.local_metrics_resolution }}"

@@ -1,0 +1,48 @@
+---
+- name: Clean up, and report even if that fails
+  block:
+    - name: Remove the workload
+      scalebench.kube.hpa_workload:
+        kubeconfig: "{{ cluster_connection.kubeconfig }}"
+        context: "{{ cluster_connection.context }}"
+        use_environment: "{{ cluster_connection.use_environment }}"
+        state: absent
+        run_id: "{{ _hpa_bench.plan.run_id }}"
+        namespace: "{{ _hpa_bench_checked.workload.namespace }}"
+      become: false
+      when: _hpa_bench_deployed is changed and not _hpa_bench_removes_cluster
+
+    - name: Remove the cluster
+      ansible.builtin.import_tasks: cluster.yml
+      vars:
+        _hpa_bench_cluster_state: absent
+      when: _hpa_bench_removes_cluster
+
+    - name: Forget the background job
+      ansible.builtin.async_status:
+        jid: "{{ _hpa_bench_generator.ansible_job_id }}"
+        mode: cleanup
+      become: false
+      failed_when: false
+
+    - name: Say where the cluster is
+      ansible.builtin.debug:
+        msg: The local cluster is still up, with the kubeconfig {{ cluster_connection.kubeconfig }}. teardown.yml removes it.
+      when: _hpa_bench.plan.provider == 'local' and cluster_connection | default({}) != {}
+
+  always:
+    - name: Write the samples and the summary
+      scalebench.kube.hpa_report:
+        run_dir: "{{ _hpa_bench.plan.run_dir }}"
+        lifecycle: "{{ cluster_lifecycle }}"
+        full_samples: "{{ _hpa_bench.plan.full_samples }}"
+        collapse_labels: "{{ _hpa_bench.plan.collapse_labels }}"
+      become: false
+      register: _hpa_bench_report
+      when: _hpa_bench_measured is changed
+
+    - name: Register the results
+      ansible.builtin.set_fact:
+        hpa_bench_summary: "{{ _hpa_bench_report.summary }}"
+        hpa_bench_samples: "{{ _hpa_bench_report.samples }}"
+      when: _hpa_bench_report is not skipped

@@ -1,0 +1,25 @@
+---
+- name: Check the settings
+  scalebench.kube.hpa_plan:
+    teardown: true
+  register: _hpa_bench
+
+- name: Remove the namespace from an existing cluster
+  when: _hpa_bench.plan.provider == 'existing'
+  block:
+    - name: Find the namespace's name
+      ansible.builtin.import_tasks: check_workload.yml
+
+    - name: Remove the workload
+      scalebench.kube.hpa_workload:
+        kubeconfig: "{{ hpa_bench_kubeconfig | default('') }}"
+        context: "{{ _hpa_bench.plan.context }}"
+        state: absent
+        run_id: "{{ _hpa_bench.plan.run_id }}"
+        namespace: "{{ _hpa_bench.plan.namespace if _hpa_bench.plan.run_id else _hpa_bench_checked.workload.namespace }}"
+      become: false
+
+- name: Remove the cluster
+  ansible.builtin.import_tasks: cluster.yml
+  vars:
+    _hpa_bench_cluster_state: absent

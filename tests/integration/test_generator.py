@@ -1,0 +1,184 @@
+"""The real generator process against a server on loopback."""
+
+import os
+import signal
+import threading
+import time
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import Generator
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.request import Request
+from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError, InputError
+from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+
+LOCUSTFILE = """
+from locust import *
+print("noise")
+class Shopper({user}):
+    wait_time = constant(0.2)
+    @task
+    def shop(self):
+        self.client.get("/ok")
+        self.client.get("/busy")
+"""
+SHAPE = """
+class Shape(LoadTestShape):
+    def tick(self):
+        return (2, 10) if self.get_run_time() < 1.5 else None
+"""
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        self.server.seen.append((self.path, self.client_address[1], self.headers))
+        if self.path == "/hangup":
+            self.close_connection = True
+            return
+        if self.path == "/held":
+            self.server.release.wait(20)
+        body = b'[{"pod_id": "pod-a"}]'
+        self.send_response(503 if self.path == "/busy" else 200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, address):
+        pass
+
+
+@pytest.fixture
+def server():
+    with Server(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.release = [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server
+        server.release.set()
+        server.shutdown()
+
+
+class Played:
+    def __init__(self, url, *stages, locustfile=None, on_line=lambda line, generator: None, **request):
+        self.lines = []
+        with Generator(list(stages), locustfile, Task()) as generator:
+            generator.start(Request(url, **request))
+            while not generator.finished:
+                for line in generator.poll(1):
+                    self.lines.append(line)
+                    on_line(line, generator)
+        self.seconds = [line for line in self.lines if line["type"] == "load"]
+
+    def total(self, field):
+        values = [line[field] for line in self.seconds]
+        return sum(map(Counter, values), Counter()) if isinstance(values[0], dict) else sum(values)
+
+
+def test_an_open_loop_sends_all_though_nothing_is_answered(server):
+    def release_when_all_have_come(line, generator):
+        if len(server.seen) == 70:
+            server.release.set()
+
+    played = Played(f"{server.url}/held", Stage(1, rate=20), Stage(1, rate=50), on_line=release_when_all_have_come)
+    assert [line["sent"] for line in played.seconds[:2]] == [20, 50]
+    assert (played.total("ok"), played.total("pods")) == (70, {"pod-a": 70})
+    assert latency.percentile(played.total("latency"), 100) >= 1950
+    assert played.seconds[-1]["locust"]["Total_Request_Count"] == 70
+
+
+def test_a_closed_loop_waits_and_a_stopped_users_request_still_counts(server):
+    def release_after_the_stages(line, generator):
+        if line.get("second") == 3:
+            server.release.set()
+
+    stages = Stage(2, users=3, spawn_rate=100), Stage(1, rate=4)
+    played = Played(f"{server.url}/held", *stages, on_line=release_after_the_stages)
+    assert (len(server.seen), played.total("ok")) == (7, 7)
+    assert [played.seconds[index]["locust"]["User_Count"] for index in (0, 2)] == [3, 0]
+
+
+def test_locusts_totals_span_both_kinds_of_stage(server):
+    played = Played(server.url, Stage(1, rate=10), Stage(1.5, users=2, spawn_rate=100))
+    assert played.seconds[-1]["locust"]["Total_Request_Count"] == len(server.seen) > 10
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("/hangup", "connection closed"), ("/busy", "HTTP 503"), ("/held", "timeout")]
+)
+def test_a_failure_has_its_cause_and_is_not_sent_again(server, path, cause):
+    played = Played(server.url + path, Stage(1, rate=5), timeout=0.5)
+    assert (played.total("failed"), len(server.seen)) == ({cause: 5}, 5)
+    assert played.total("latency").total() == (5 if cause == "timeout" else 0)
+
+
+@pytest.mark.parametrize("keep_alive", [False, True])
+def test_connections_are_new_unless_asked(server, keep_alive):
+    Played(f"{server.url}/a b?q=é", Stage(1, rate=5), keep_alive=keep_alive, headers={"host": "shop.example"})
+    paths, ports, headers = zip(*server.seen, strict=True)
+    assert (len(set(ports)) < 5) == keep_alive
+    assert (set(paths), headers[0].get_all("Host")) == ({"/a%20b?q=%C3%A9"}, ["shop.example"])
+
+
+def test_a_stalled_generator_owns_up_and_latency_counts_from_the_schedule(server):
+    pauses = {0: 0.5, 1: 1.5}
+
+    def stall(line, generator):
+        if seconds := pauses.get(line.get("second")):
+            os.kill(generator._process.pid, signal.SIGSTOP)
+            time.sleep(seconds)
+            os.kill(generator._process.pid, signal.SIGCONT)
+
+    played = Played(server.url, Stage(4, rate=50), on_line=stall)
+    assert played.total("sent") + played.total("unsent") == 200
+    assert played.total("sent") == len(server.seen)
+    assert played.total("unsent") >= 50
+    assert played.total("late") >= 15
+    assert played.total("stalled_s") >= 1.8
+    assert latency.percentile(played.total("latency"), 100) >= 400
+
+
+def test_a_generator_that_dies_is_an_error(server):
+    with pytest.raises(HostError, match="ended early"):
+        Played(server.url, Stage(20, rate=1), on_line=lambda line, generator: generator._process.kill())
+
+
+@pytest.mark.parametrize(("user", "shape"), [("HttpUser", ""), ("FastHttpUser", SHAPE)], ids=["stages", "shape"])
+def test_a_locustfile(server, tmp_path, user, shape):
+    (path := tmp_path / "shop.py").write_text(LOCUSTFILE.format(user=user) + shape)
+    played = Played(server.url, *([] if shape else [Stage(2, users=2, spawn_rate=10)]), locustfile=str(path))
+    seen = Counter(path for path, _, _ in server.seen)
+    assert seen["/ok"] > 2
+    assert (played.total("pods"), played.total("failed")) == ({"pod-a": seen["/ok"]}, {"HTTP 503": seen["/busy"]})
+    assert [line["users"] for line in played.lines if line["type"] == "stage"] == [2]
+
+
+def test_a_locustfiles_bug_is_not_the_clusters(server, tmp_path):
+    (path := tmp_path / "shop.py").write_text(LOCUSTFILE.format(user="HttpUser").replace('"/busy"', "oops"))
+    played = Played(server.url, Stage(1, users=1, spawn_rate=10), locustfile=str(path))
+    assert list(played.total("failed")) == ["generator: the locustfile raised NameError"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\nimport nowhere", "at line 2: ModuleNotFoundError"),
+        (LOCUSTFILE.format(user="User"), "needs one LoadTestShape"),
+    ],
+    ids=["import", "no load"],
+)
+def test_a_locustfile_that_cannot_run_is_refused(tmp_path, text, message):
+    (path := tmp_path / "shop.py").write_text(text)
+    with pytest.raises(InputError, match=message), Generator([], str(path), Task()):
+        pass

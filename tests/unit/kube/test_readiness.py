@@ -1,0 +1,57 @@
+import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.readiness import FailedObjectError, lacking
+
+
+def obj(kind, status, api="apps/v1", **spec):
+    return {"apiVersion": api, "kind": kind, "metadata": {"name": "x", "generation": 2}, "spec": spec, "status": status}
+
+
+def deployment(**status):
+    done = {"observedGeneration": 2, "replicas": 3, "updatedReplicas": 3, "availableReplicas": 3}
+    return obj("Deployment", done | status, replicas=3)
+
+
+def conditions(**found):
+    return {"conditions": [{"type": kind, "status": status, "reason": "Why"} for kind, status in found.items()]}
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (deployment(), None),
+        (deployment(observedGeneration=1), "its controller has not seen the change yet"),
+        (deployment(availableReplicas=None), "0 of 3 pods are ready"),
+        (deployment(updatedReplicas=1), "1 of 3 pods are up to date"),
+        (deployment(replicas=4), "1 old pods remain"),
+        (obj("DaemonSet", {"desiredNumberScheduled": 0}), "its controller has not seen it yet"),
+        (
+            obj(
+                "StatefulSet",
+                {"observedGeneration": 2, "readyReplicas": 1},
+                replicas=1,
+                updateStrategy={"type": "OnDelete"},
+            ),
+            None,
+        ),
+        (obj("Service", {}, "v1", type="LoadBalancer"), "its load balancer has no address yet"),
+        (obj("Service", {}, "v1", type="ClusterIP"), None),
+        (obj("Job", conditions(Complete="True"), "batch/v1"), None),
+        (obj("Job", conditions(Failed="True"), "batch.volcano.sh/v1alpha1"), None),
+        (obj("Certificate", conditions(Ready="False"), "example.com/v1"), "it is not Ready. Why"),
+    ],
+)
+def test_what_is_lacking(given, expected):
+    assert lacking(given) == expected
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        obj("Job", conditions(Failed="True"), "batch/v1"),
+        obj("Pod", {"phase": "Failed"}, "v1"),
+        deployment(conditions=[{"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"}]),
+    ],
+)
+def test_a_failure_does_not_wait(given):
+    with pytest.raises(FailedObjectError, match="x failed"):
+        lacking(given)
