@@ -52,4 +52,8 @@ def take():
 
 
 def changes_since(before):
-    return {kind: sorted(now ^ before[kind]) for kind, now in take().items() if now != before[kind]}
+    now = take()
+    changes = {kind: now[kind] ^ before[kind] for kind in now}
+    # A kernel module that was loaded on demand brings sysctls of its own.
+    changes["sysctls"] &= before["sysctls"]
+    return {kind: sorted(found) for kind, found in changes.items() if found}

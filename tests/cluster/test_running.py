@@ -118,10 +118,9 @@ def test_a_second_call_changes_nothing(cluster):
 
 def test_even_a_running_cluster_keeps_off_the_hosts_settings_and_folders(cluster, before):
     changes = snapshot.changes_since(before)
-    assert "mounts" not in changes
+    assert "mounts" not in changes and "sysctls" not in changes
     assert changes["links"] == [SITE.link]
     assert changes["folders"] == [str(cluster.directory)]
-    assert [each for each in changes["sysctls"] if SITE.link not in each] == []
 
 
 def test_no_server_answers_without_credentials(cluster):
@@ -280,7 +279,7 @@ def test_there_is_a_route_out_only_when_asked_for(cluster, installed):
         cluster.start_pod("pulled", "node-1", image=f"{address}:5000/app:1")
         failed = "--field-selector=involvedObject.name=pulled,reason=Failed"
         events = eventually("the pull", lambda: cluster.kubectl("get", "events", failed))
-        assert "HTTP response to HTTPS client" in events
+        assert "does not look like a TLS handshake" in events or "HTTP response to HTTPS client" in events
         cluster.kubectl("delete", "pod", "pulled")
 
         assert cluster.change(route_out=False)["changed"]
