@@ -38,7 +38,7 @@ test: lint
 	$(BIN)/molecule test --all
 
 figures: setup
-	PYTHONPATH=collections $(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 pins:
 	rm -rf .venv

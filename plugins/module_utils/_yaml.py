@@ -31,7 +31,7 @@ class _TextLoader(_Loader):
     """Leaves numbers as they are written. YAML would read 060 as 48, and 1:30 as 90 whatever its units."""
 
 
-def _as_text(loader: object, node: yaml.Node) -> Any:
+def _as_text(loader: Any, node: yaml.Node) -> Any:
     return node.value
 
 

@@ -43,7 +43,7 @@ options:
     description: Where to send load, in place of the Service's address.
     type: str
   path:
-    description: The path and query of the GET request, unless O(url) has its own. It is recorded.
+    description: The path and query of the GET request, unless O(url) has its own.
     type: str
     default: /
   headers:

@@ -38,7 +38,7 @@ RETURN = r"""
 plan:
   description:
     - The settings by their names without the prefix, with C(stages) and C(run_dir) worked out and paths made absolute.
-    - It holds the names of the headers but not their values, and no kubeconfig.
+    - It holds no kubeconfig, no header's value, and no query value that looks like a credential.
   returned: success
   type: dict
 """

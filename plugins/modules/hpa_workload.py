@@ -43,6 +43,10 @@ options:
   run_id:
     description: The run. Required for O(state=present).
     type: str
+  owner:
+    description: Whose run it is. Without O(run_id), O(state=absent) refuses a namespace of another owner's.
+    type: str
+    default: ""
   scale_target:
     description: Where there are several HPAs, the target of the one to measure, such as C(Deployment/web).
     type: str
@@ -103,13 +107,14 @@ def run(params: Params, task: Task) -> Result:
     deadline = task.deadline(params["timeout"])
     given = {key: params[key] or None for key in ("namespace", "scale_target", "service", "port")}
     if params["state"] == "absent":
-        return remove(Applier(Client.from_params(params, task), deadline, given["namespace"]), params["run_id"])
+        applier = Applier(Client.from_params(params, task), deadline, given["namespace"])
+        return remove(applier, params["run_id"], params["owner"])
     objects = gather(params["definition"], params["files"])
     workload = describe(objects, needs_service=params["needs_service"], **given)
     result = {"changed": False, "workload": asdict(workload)}
     if params["state"] == "present":
         applier = Applier(Client.from_params(params, task), deadline, workload.namespace)
-        result |= deploy(applier, objects, params["run_id"])
+        result |= deploy(applier, objects, params["run_id"], params["owner"])
     return result
 
 
@@ -120,6 +125,7 @@ MODULE = Module(
         "files": {"type": "list", "elements": "path", "default": []},
         "namespace": {"type": "str"},
         "run_id": {"type": "str"},
+        "owner": {"type": "str", "default": ""},
         "scale_target": {"type": "str"},
         "needs_service": {"type": "bool", "default": True},
         "service": {"type": "str"},

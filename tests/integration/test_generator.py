@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
         if self.path == "/held":
             self.server.release.wait(20)
         body = b'[{"pod_id": "pod-a"}]'
-        self.send_response(503 if self.path == "/busy" else 200)
+        self.send_response({"/busy": 503, "/moved": 302}.get(self.path, 200))
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -115,7 +115,8 @@ def test_locusts_totals_span_both_kinds_of_stage(server):
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [("/hangup", "connection closed"), ("/busy", "HTTP 503"), ("/held", "timeout")]
+    ("path", "cause"),
+    [("/hangup", "connection closed"), ("/busy", "HTTP 503"), ("/moved", "HTTP 302"), ("/held", "timeout")],
 )
 def test_a_failure_has_its_cause_and_is_not_sent_again(server, path, cause):
     played = Played(server.url + path, Stage(1, rate=5), timeout=0.5)
@@ -162,6 +163,15 @@ def test_a_locustfile(server, tmp_path, user, shape):
     assert seen["/ok"] > 2
     assert (played.total("pods"), played.total("failed")) == ({"pod-a": seen["/ok"]}, {"HTTP 503": seen["/busy"]})
     assert [line["users"] for line in played.lines if line["type"] == "stage"] == [2]
+
+
+@pytest.mark.parametrize("user", ["HttpUser", "FastHttpUser"])
+def test_a_locustfile_gets_the_runs_headers_timeout_and_new_connections(server, tmp_path, user):
+    (path := tmp_path / "shop.py").write_text(LOCUSTFILE.format(user=user).replace("/busy", "/held"))
+    stage = Stage(1, users=1, spawn_rate=10)
+    played = Played(server.url, stage, locustfile=str(path), timeout=0.5, headers={"x-team": "a"})
+    assert played.total("failed") == {"timeout": sum(path == "/held" for path, _, _ in server.seen)}
+    assert {(headers["Connection"], headers["X-Team"]) for _, _, headers in server.seen} == {("close", "a")}
 
 
 def test_a_locustfiles_bug_is_not_the_clusters(server, tmp_path):

@@ -109,7 +109,10 @@ def test_from_a_playbook_in_the_controller_and_as_a_module(plane, namespace, tmp
     )
     play = f"""
 module_defaults:
-  group/scalebench.kube.k8s: {{namespace: {namespace}, ca_cert: {plane.ca_cert}, api_key: "{{{{ lookup('env', 'T') }}}}"}}
+  group/scalebench.kube.k8s:
+    namespace: {namespace}
+    ca_cert: {plane.ca_cert}
+    api_key: "{{{{ lookup('env', 'T') }}}}"
 environment: {{K8S_AUTH_HOST: "{plane.server}"}}
 tasks:
   - scalebench.kube.manifest: {{src: secret.yml}}

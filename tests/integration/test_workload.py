@@ -36,7 +36,9 @@ def name():
 @pytest.fixture
 def workload(plane, name):
     given = {"kubeconfig": str(plane.kubeconfig), "definition": APP, "needs_service": False, "timeout": 90}
-    return lambda **options: call(hpa_workload.MODULE, **given | {"namespace": name, "run_id": name} | options)
+    return lambda **options: call(
+        hpa_workload.MODULE, **given | {"namespace": name, "run_id": name, "owner": "ci"} | options
+    )
 
 
 def test_someone_elses_namespace_is_neither_adopted_nor_deleted(workload, api, namespace):
@@ -67,7 +69,9 @@ def test_a_run_owns_its_namespace_until_the_teardown_playbook_removes_it(workloa
     assert f"belongs to the run {name}" in workload(run_id="second")["msg"]
     assert workload(run_id="second", state="absent")["changed"] is False
 
-    variables = {"hpa_bench_provider": "existing", "hpa_bench_namespace": name}
+    assert f"hpa_bench_run_id={name}" in workload(run_id=None, owner="other", state="absent")["msg"]
+
+    variables = {"hpa_bench_provider": "existing", "hpa_bench_namespace": name, "hpa_bench_owner": "ci"}
     env = {"K8S_AUTH_KUBECONFIG": str(plane.kubeconfig)}
     code, output = run(ROOT / "teardown.yml", cwd=tmp_path, variables=variables, env=env)
     assert code == 0, output

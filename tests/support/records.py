@@ -35,7 +35,7 @@ def second(index, **fields):
 
 
 def run(*more, seconds=100, special=None, metadata=None):
-    """Load of 1/s, from second 10 of 20/s, from second 60 of 1/s. One pod, and nothing happens unless `more` says so."""
+    """Load of 1/s, from second 10 of 20/s, from second 60 of 1/s. One pod, and no change but those in `more`."""
     special = special or {}
     lines = [
         line("run", -5, format=1, run_id="r1", owner="ci", metadata=metadata or {}, settings={"profile": "quick"}),

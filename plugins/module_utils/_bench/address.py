@@ -6,7 +6,7 @@ import http.client
 import socket
 
 from .._kube.resources import Object, dig, is_true
-from .request import Request
+from .request import Request, masked
 from .workload import service_port
 
 _NODES_TRIED = 3
@@ -40,5 +40,8 @@ def probe(request: Request, patience: float) -> str | None:
                 with http.client.HTTPResponse(connection) as response:
                     response.begin()
     except (OSError, http.client.HTTPException) as error:
-        return f"{request.url} does not answer: {error}"
-    return None if response.status < 400 else f"{request.url} answers {response.status}"
+        return f"{masked(request.url)} does not answer: {error}"
+    if response.status < 300:
+        return None
+    # A redirect may come from a proxy, and then no pod would see the load.
+    return f"{masked(request.url)} answers {response.status}" + (", a redirect" if response.status < 400 else "")

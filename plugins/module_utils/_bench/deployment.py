@@ -12,6 +12,7 @@ from .._kube.manifest import outcome
 from .._kube.resources import NAMESPACES, Object, Selection, dig, title
 
 RUN_LABEL = "scalebench.io/run"
+_OWNER = "scalebench.io/owner"
 
 
 def run_of(obj: Object | None) -> str | None:
@@ -19,7 +20,7 @@ def run_of(obj: Object | None) -> str | None:
     return run
 
 
-def deploy(applier: Applier, objects: list[Object], run_id: str) -> dict[str, Any]:
+def deploy(applier: Applier, objects: list[Object], run_id: str, owner: str) -> dict[str, Any]:
     task = applier.client.task
     if not any(obj["kind"] == "Namespace" for obj in objects):
         objects = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": applier.namespace}}, *objects]
@@ -35,7 +36,7 @@ def deploy(applier: Applier, objects: list[Object], run_id: str) -> dict[str, An
     if not task.check_mode:
         namespace = next(change for change in changes if change.resource == NAMESPACES)
         try:
-            namespace.after = namespace.before or _create(applier, namespace.wanted, run_id)
+            namespace.after = namespace.before or _create(applier, namespace.wanted, run_id, owner)
             applier.apply([_owned(change, namespace.after) for change in changes if change is not namespace])
         except ScalebenchError as error:
             error.details["changed"] = True  # Perhaps, so the caller must clean up.
@@ -53,14 +54,20 @@ def _owned(change: Change, namespace: Object) -> Change:
     return change
 
 
-def remove(applier: Applier, run_id: str | None) -> dict[str, Any]:
-    """Delete the namespace of that run. Without a run id, the applier's namespace if some run created it."""
+def remove(applier: Applier, run_id: str | None, owner: str) -> dict[str, Any]:
+    """Delete the namespace of that run. Without a run id, the applier's namespace if a run of the owner's made it."""
     client = applier.client
     if not (run_id or applier.namespace):
         raise InputError("Say what to remove: a namespace, a run_id, or both.")
     selection = Selection(NAMESPACES, labels=f"{RUN_LABEL}={run_id}" if run_id else RUN_LABEL)
     ours = [obj for obj in client.list(selection, applier.deadline)[0] if _created_by_a_run(obj)]
     chosen = [obj for obj in ours if applier.namespace in (None, obj["metadata"]["name"])]
+    for obj in chosen:
+        if not run_id and (theirs := dig(obj, "metadata", "annotations", _OWNER)) != owner:
+            raise InputError(
+                f"{title(obj)} belongs to a run of {theirs or 'someone else'}, which may still be going. "
+                f"To remove it all the same, set hpa_bench_run_id={run_of(obj)}."
+            )
     changes = [Change(obj, NAMESPACES, before=obj) for obj in chosen]
     if not client.task.check_mode:
         applier.delete(changes)
@@ -77,10 +84,10 @@ def _created_by_a_run(namespace: Object) -> bool:
     return bool(dig(namespace, "metadata", "annotations", RUN_LABEL) == namespace["metadata"]["name"])
 
 
-def _create(applier: Applier, namespace: Object, run_id: str) -> Object:
+def _create(applier: Applier, namespace: Object, run_id: str, owner: str) -> Object:
     """By POST, which fails if someone else got there first, where an apply would adopt theirs."""
     metadata = namespace["metadata"]
-    metadata["annotations"] = dig(metadata, "annotations", default={}) | {RUN_LABEL: metadata["name"]}
+    metadata["annotations"] = dig(metadata, "annotations", default={}) | {RUN_LABEL: metadata["name"], _OWNER: owner}
     try:
         return applier.client.request("POST", NAMESPACES.path(), applier.deadline, body=namespace)
     except ApiError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -94,6 +95,8 @@ def resolve(given: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError("A ClusterIP Service cannot be reached from outside. Set hpa_bench_url as well.")
     _check_resources(values, "cpu", least=Decimal("0.001"), most=Decimal(512), example="250m")
     _check_resources(values, "memory", least=Decimal(16 << 20), most=Decimal(1 << 44), example="128Mi")
+    if given["provider"] == "local":
+        _check_fit(values, given["local_nodes"] or 1)
     _check_behavior(values["behavior"])
     values["node_selectors"] = _node_selectors(values["node_selectors"])
     for name, pattern in (("runtime_class", r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?"), ("image", r"[\w.:/@+-]+")):
@@ -120,6 +123,16 @@ def _check_resources(values: dict[str, Any], resource: str, least: Decimal, most
         raise InputError(
             f"hpa_bench_{resource}_request ({values[f'{resource}_request']}) is above "
             f"hpa_bench_{resource}_limit ({values[f'{resource}_limit']}). Raise the limit, or set it to none."
+        )
+
+
+def _check_fit(values: Mapping[str, Any], nodes: int) -> None:
+    """Each local node offers all of this machine's cores."""
+    cores = os.cpu_count() or 1
+    if values["min_replicas"] > cores // parse_quantity(values["cpu_request"]) * nodes:
+        raise InputError(
+            f"{values['min_replicas']} pods of {values['cpu_request']} CPU do not fit on the local cluster, "
+            f"whose nodes have {cores} cores. Lower hpa_bench_min_replicas or hpa_bench_cpu_request."
         )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from .._errors import InputError
 from .profiles import Stage, stages_of
 from .record import FILE_NAME, Record
-from .request import Request, check_headers, check_url
+from .request import Request, check_headers, check_url, masked
 from .workload import Workload
 
 
@@ -39,8 +39,9 @@ def job_of(params: Mapping[str, Any]) -> Job:
         raise InputError("request_timeout must be above 0.")
     stages = stages_of(params["stages"], params["locustfile"])
     directory = Path(params["run_dir"])
-    own = ("namespace", "hpa", "service", "port", "url", "path", "keep_alive", "request_timeout", "locustfile")
-    settings = {key: params[key] for key in own} | params["settings"] | {"stages": [s.as_data() for s in stages]}
+    own = ("namespace", "hpa", "service", "port", "keep_alive", "request_timeout", "locustfile")
+    given = {key: params[key] for key in own} | {key: params[key] and masked(params[key]) for key in ("url", "path")}
+    settings = given | params["settings"] | {"stages": [s.as_data() for s in stages]}
     return Job(
         Workload(
             params["namespace"], params["hpa"], None if params["url"] else params["service"], params["port"] or None

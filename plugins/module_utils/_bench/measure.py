@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from dataclasses import replace
 
 from .._errors import DeadlineError, HostError, InputError, ScalebenchError
@@ -18,11 +19,12 @@ from .load import Generator
 from .observer import Observer
 from .progress import Progress
 from .record import FORMAT, Line, RecordWriter
-from .request import Request, join_url
+from .request import Request, join_url, masked
 from .workload import Workload
 
 # Seconds that each watch lasts: four watches then cost a request every eleven seconds.
 WATCH_WINDOW = 45
+_SLEEP_SECONDS = 5
 
 
 def locate(client: Client, workload: Workload, deadline: Deadline) -> tuple[dict[str, Selection], Line]:
@@ -99,8 +101,9 @@ class Measurement:
     def _load(self, generator: Generator) -> None:
         assert self._answered
         progress = Progress(self._watch, len(self._job.stages))
-        self._task.say(f"At the baseline. Sending load to {self._answered.url}")
+        self._task.say(f"At the baseline. Sending load to {masked(self._answered.url)}")
         generator.start(self._answered)
+        skew = time.time() - self._task.clock.now()
         while not generator.finished:
             self._task.stop_if_cancelled()
             self._observe(self._watch.poll(0.1))
@@ -110,6 +113,10 @@ class Measurement:
                 self._task.say(text)
             for source in ("target", "hpa"):
                 self._only(source)
+            # Our clock stands still while the machine sleeps, and the cluster goes on.
+            if (slept := time.time() - self._task.clock.now() - skew) > _SLEEP_SECONDS:
+                raise HostError(f"This machine slept, or its clock was set forward, for {slept:.0f} s during the load.")
+            skew += slept
         self._observe(self._watch.audit())
 
     def _only(self, source: str) -> Object:

@@ -11,6 +11,9 @@ from urllib.parse import SplitResult, quote, urlsplit
 from .._errors import InputError
 
 _URL_SAFE = "%/?&=:@!$'()*+,;~[]"
+_SECRET_PARAMETER = re.compile(
+    r"([?&;][^=&]*(?:key|token|secret|sig|pass|pwd|auth|cred|jwt)[^=&]*=)[^&]*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,15 @@ class Request:
         return quote((self.parts.path or "/") + query, safe=_URL_SAFE)
 
     @property
+    def given_headers(self) -> dict[str, str]:
+        return {name.title(): str(value) for name, value in self.headers.items()}
+
+    @property
     def all_headers(self) -> dict[str, str]:
         own = {"Host": self.parts.netloc, "User-Agent": "scalebench.kube", "Accept": "*/*"}
         if not self.keep_alive:
             own["Connection"] = "close"
-        return own | {name.title(): str(value) for name, value in self.headers.items()}
+        return own | self.given_headers
 
     @property
     def server_name(self) -> str:
@@ -69,11 +76,21 @@ def join_url(url: str, path: str | None) -> str:
     return url if parts.path.strip("/") or parts.query else f"{parts.scheme}://{parts.netloc}{path or '/'}"
 
 
+def masked(url: str) -> str:
+    """A URL or path for output and the record, without the values of parameters that look like credentials."""
+    return _SECRET_PARAMETER.sub(r"\1(hidden)", url)
+
+
 def check_url(url: str, what: str) -> None:
     """The errors do not quote the URL, which may hold a password."""
     try:
         parts = urlsplit(url)
-        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in parts.netloc
+        whole = (
+            parts.scheme in ("http", "https")
+            and (parts.hostname or "").encode("idna")
+            and parts.port != 0
+            and " " not in parts.netloc
+        )
     except ValueError:
         whole = False
     if not whole:

@@ -15,7 +15,7 @@ from .._errors import InputError
 from .._names import nearest
 from . import fibonacci
 from .profiles import SHIPPED, read_profile, stages_of
-from .request import check_headers, check_url, join_url
+from .request import check_headers, check_url, join_url, masked
 
 PREFIX = "hpa_bench_"
 Settings = dict[str, Any]  # By the variables' names without the prefix. None is unset.
@@ -38,7 +38,7 @@ def check_names(variables: Iterable[str], known: Collection[str]) -> None:
 
 
 def make_plan(given: Settings, find_file: Callable[[str], str | None], *, teardown: bool = False) -> Settings:
-    """The settings with nothing left open, and without what may be secret: header values and the kubeconfig."""
+    """The settings with nothing left open, and without what may be secret in the request and the kubeconfig."""
     plan = dict(given)
     _provider(plan)
     _workload(plan, find_file)
@@ -57,6 +57,8 @@ def _provider(plan: Settings) -> None:
     else:
         local = [name for name in plan if name.startswith("local_")]
         _refuse(plan, local, f"is used only with {PREFIX}provider=local, and the provider is {plan['provider']}")
+    if plan["local_cache_dir"]:
+        plan["local_cache_dir"] = str(Path(plan["local_cache_dir"]).absolute())
     _match(plan, "namespace", _LABEL, "at most 63 lower-case letters, digits and inner dashes")
     _positive(plan, "local_nodes", "local_sync_period", "local_metrics_resolution", "ready_timeout", "request_timeout")
 
@@ -79,7 +81,8 @@ def _request(plan: Settings) -> None:
         _refuse(plan, ("service", "port"), f"finds an address, and {PREFIX}url already gives one")
         if join_url(plan["url"], "/0") == join_url(plan["url"], "/1"):
             _refuse(plan, ("path",), f"is set, and {PREFIX}url has a path of its own")
-    plan["path"] = plan["path"] or ("/" if plan["manifests"] else "/calculate")
+        plan["url"] = masked(plan["url"])
+    plan["path"] = masked(plan["path"] or ("/" if plan["manifests"] else "/calculate"))
     check_headers(plan["headers"] or {}, f"{PREFIX}headers")
     plan["headers"] = sorted(plan["headers"] or ())
 

@@ -48,6 +48,8 @@ def describe(
 def service_port(service: Object, port: str | None) -> dict[str, Any]:
     """The port with that name or number, or the only one."""
     ports: list[dict[str, Any]] = dig(service, "spec", "ports", default=[])
+    if not isinstance(ports, list) or not all(isinstance(each, dict) for each in ports):
+        raise InputError(f"The ports of {title(service)} must be a list such as [{{port: 80}}].")
     chosen = [each for each in ports if port in (None, each.get("name"), str(each.get("port")))]
     if len(chosen) != 1:
         known = ", ".join(str(each.get("port")) for each in ports) or "none"
@@ -80,6 +82,8 @@ def _check_target(objects: list[Object], hpa: Object) -> None:
     targets = [obj for obj in _of_kind(objects, kind) if obj["metadata"]["name"] == name]
     if not targets:
         raise InputError(f"{title(hpa)} scales {kind}/{name}, which is not among the manifests.")
+    if dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
+        raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
     pod = dig(targets[0], "spec", "template", "spec", default={})
     if _of_kind(objects, "LimitRange") or dig(pod, "resources"):
         return  # The requests come from elsewhere.

@@ -45,7 +45,7 @@ class ApiError(KubeError):
         except ValueError:
             status = None
         if not isinstance(status, dict) or status.get("kind") != "Status":
-            status = {"message": body[:300].decode(errors="replace").strip()}
+            status = {"message": " ".join(body[:300].decode(errors="replace").split())}
         return cls(request, {**status, "code": code}, float(retry_after) if retry_after.isdigit() else None)
 
 

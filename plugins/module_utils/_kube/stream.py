@@ -93,7 +93,7 @@ class Stream(threading.Thread):
             fatal = not (may_pass and self._ever_listed) or self._now() - self._denied_at > _DENIAL_SECONDS
         self._in_sight = False
         self._emit(Event(self._source, "lost", self.heard_at, error=error, fatal=fatal))
-        return not fatal
+        return not fatal or self._ever_listed  # Whoever can bear a gap may see it end.
 
     def _see(self) -> None:
         self.heard_at = self._now()

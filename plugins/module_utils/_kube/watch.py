@@ -54,7 +54,7 @@ class Watch:
         return list(self._objects[source].values())
 
     def poll(self, seconds: float = _TICK_SECONDS) -> list[Event]:
-        """What has arrived, waiting that long for the first. A stream that has given up sends a `fatal` event."""
+        """What has arrived, waiting that long for the first. A loss that is unlikely to pass is `fatal`."""
         try:
             events = [self._events.get(timeout=seconds)]
         except queue.Empty:

@@ -42,6 +42,9 @@ argument_specs:
       cluster_local_route_out:
         description: Its C(route_out).
         type: bool
+      cluster_local_cache_dir:
+        description: Its C(cache_dir).
+        type: path
       cluster_local_sync_period:
         description: Its C(hpa_sync_period).
         type: int

@@ -6,11 +6,13 @@
     nodes: "{{ cluster_local_nodes | default(omit, true) }}"
     images: "{{ cluster_local_images | default(omit, true) }}"
     route_out: "{{ cluster_local_route_out | default(omit, true) }}"
+    cache_dir: "{{ cluster_local_cache_dir | default(omit, true) }}"
     hpa_sync_period: "{{ cluster_local_sync_period | default(omit, true) }}"
     metrics_resolution: "{{ cluster_local_metrics_resolution | default(omit, true) }}"
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
-  become: "{{ lookup('ansible.builtin.pipe', 'id -u') != '0' }}"
+  become: "{{ _cluster_needs_sudo }}"
+  environment: "{{ _cluster_root_environment if _cluster_needs_sudo else {} }}"
   register: _cluster_local
 
 - name: Point to the local cluster

@@ -47,6 +47,9 @@ argument_specs:
       hpa_bench_local_metrics_resolution:
         description: Seconds between the local metrics API's readings. By default 15, as in metrics-server.
         type: int
+      hpa_bench_local_cache_dir:
+        description: Where the local cluster keeps its programs between runs. By default C(/var/cache/scalebench).
+        type: path
       hpa_bench_namespace:
         description: The namespace that the run creates and deletes. By default the manifests' own, else C(fib).
         type: str

@@ -12,5 +12,6 @@
     cluster_local_nodes: "{{ _hpa_bench.plan.local_nodes }}"
     cluster_local_images: "{{ _hpa_bench.plan.local_images }}"
     cluster_local_route_out: "{{ _hpa_bench.plan.local_route_out }}"
+    cluster_local_cache_dir: "{{ _hpa_bench.plan.local_cache_dir }}"
     cluster_local_sync_period: "{{ _hpa_bench.plan.local_sync_period }}"
     cluster_local_metrics_resolution: "{{ _hpa_bench.plan.local_metrics_resolution }}"

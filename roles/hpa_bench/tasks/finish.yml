@@ -1,6 +1,13 @@
 ---
 - name: Clean up, and report even if that fails
   block:
+    - name: Forget the background job
+      ansible.builtin.async_status:
+        jid: "{{ _hpa_bench_generator.ansible_job_id }}"
+        mode: cleanup
+      become: false
+      failed_when: false
+
     - name: Remove the workload
       scalebench.kube.hpa_workload:
         kubeconfig: "{{ cluster_connection.kubeconfig }}"
@@ -10,20 +17,13 @@
         run_id: "{{ _hpa_bench.plan.run_id }}"
         namespace: "{{ _hpa_bench_checked.workload.namespace }}"
       become: false
-      when: _hpa_bench_deployed is changed and not _hpa_bench_removes_cluster
+      when: _hpa_bench_deployed is not skipped and not _hpa_bench_removes_cluster
 
     - name: Remove the cluster
       ansible.builtin.import_tasks: cluster.yml
       vars:
         _hpa_bench_cluster_state: absent
       when: _hpa_bench_removes_cluster
-
-    - name: Forget the background job
-      ansible.builtin.async_status:
-        jid: "{{ _hpa_bench_generator.ansible_job_id }}"
-        mode: cleanup
-      become: false
-      failed_when: false
 
     - name: Say where the cluster is
       ansible.builtin.debug:

@@ -4,7 +4,7 @@
     cluster_created: false
     hpa_bench_summary: {}
     hpa_bench_samples: []
-    _hpa_bench_deployed: {changed: false}
+    _hpa_bench_deployed: {skipped: true}
     _hpa_bench_measured: {changed: false}
 
 - name: Benchmark, and clean up whatever happens
@@ -42,6 +42,7 @@
         context: "{{ cluster_connection.context }}"
         use_environment: "{{ cluster_connection.use_environment }}"
         run_id: "{{ _hpa_bench.plan.run_id }}"
+        owner: "{{ _hpa_bench.plan.owner }}"
         definition: "{{ _hpa_bench_definition }}"
         files: "{{ _hpa_bench_files }}"
         namespace: "{{ _hpa_bench_checked.workload.namespace }}"
@@ -59,8 +60,8 @@
         hpa: "{{ _hpa_bench_checked.workload.hpa }}"
         service: "{{ _hpa_bench_checked.workload.service }}"
         port: "{{ _hpa_bench.plan.port }}"
-        url: "{{ _hpa_bench.plan.url }}"
-        path: "{{ _hpa_bench.plan.path }}"
+        url: "{{ hpa_bench_url | default('', true) }}" # The plan has these three with their secrets masked.
+        path: "{{ hpa_bench_path | default(_hpa_bench.plan.path, true) }}"
         headers: "{{ hpa_bench_headers | default({}, true) }}"
         keep_alive: "{{ _hpa_bench.plan.keep_alive }}"
         validate_url_certs: "{{ _hpa_bench.plan.validate_url_certs }}"

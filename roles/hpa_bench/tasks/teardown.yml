@@ -16,6 +16,7 @@
         context: "{{ _hpa_bench.plan.context }}"
         state: absent
         run_id: "{{ _hpa_bench.plan.run_id }}"
+        owner: "{{ _hpa_bench.plan.owner }}"
         namespace: "{{ _hpa_bench.plan.namespace if _hpa_bench.plan.run_id else _hpa_bench_checked.workload.namespace }}"
       become: false
 

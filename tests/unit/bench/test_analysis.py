@@ -6,6 +6,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis im
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.summary import summarise
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.table import table
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.generator.tally import Tally
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,6 +70,35 @@ def test_a_mark_that_a_gap_may_have_delayed_is_withheld(blind, expected):
     assert marks(summary(*SCALING, *blind, special=ANSWERS)["steps"][0]) == expected
 
 
+@pytest.mark.parametrize(
+    ("moves", "second_rise", "decision"),
+    [([35, 50.3], 50, None), ([15, 55], 50, 5), ([30], 20, None)],
+    ids=["still climbing", "settled", "a ramp"],
+)
+def test_a_step_is_not_credited_with_the_answer_to_the_one_before(moves, second_rise, decision):
+    scaling = [target(at, replicas) for replicas, at in enumerate(moves, 2)]
+    assert summary(*scaling, line("stage", second_rise, number=9, rate=40))["steps"][1]["decision_s"] == decision
+
+
+def test_an_autoscaler_that_did_nothing_is_quoted():
+    failing = {"ScalingActive": {"status": "False", "reason": "FailedGetResourceMetric", "message": "503"}}
+    step = summary(line("hpa", 5, uid="h", conditions=failing, metrics=[]))["steps"][0]
+    assert step["reasons"]["decision_s"].endswith("(FailedGetResourceMetric: 503)")
+
+
+@pytest.mark.parametrize(("running", "valid"), [(50, True), (3, False)])
+def test_users_that_stop_themselves_make_a_run_invalid(running, valid):
+    special = {index: {"locust": {"User_Count": running}} for index in range(80, 100)}
+    assert summary(line("stage", 80, number=4, users=50, spawn_rate=100), special=special)["valid"] == valid
+
+
+def test_slow_failures_count_in_the_latency_and_quick_ones_do_not():
+    tally = Tally(0)
+    for milliseconds, failure in ((10, None), (1, "connection refused"), (15000, "HTTP 504")):
+        tally.ended(0.5, milliseconds, failure, None)
+    assert tally.close_second()["latency"] == {"10": 1, "15000": 1}
+
+
 def test_gaps_are_marked_and_not_filled():
     blind = gap("target", 20.5, 25.5)
     assert sorted(set(range(101)) - series("k8s/num_replicas_any", *blind).keys()) == [21, 22, 23, 24, 25, 26]
@@ -109,7 +139,7 @@ def test_only_the_generators_own_faults_make_a_run_invalid(fields, reason):
 
 
 def test_a_run_without_one_answer_is_invalid():
-    dead = dict.fromkeys(range(100), {"ok": 0, "latency": {}, "failed": {"connection refused": 10}})
+    dead = {index: {"ok": 0, "latency": {}, "failed": {"connection refused": 10}} for index in range(100)}
     found = summary(special=dead)
     assert found["invalid_reasons"] == ["No request succeeded (mostly: connection refused)."]
     assert found["latency_ms"]["p95"] is None

@@ -27,7 +27,7 @@ def plan(**given):
 
 
 def test_perfkit_is_perfkitbenchmarkers_workload_and_load():
-    found = plan(size="perfkit")
+    found = plan(size="perfkit", provider="existing")
     assert [stage["duration"] for stage in found["stages"]] == [60, 300, 60, 60, 60, 120, 120, 120]
     assert [stage["users"] for stage in found["stages"]] == [1, 20, 40, 60, 90, 120, 150, 1]
     assert {stage["spawn_rate"] for stage in found["stages"]} == {100}
@@ -43,7 +43,13 @@ def test_behaviour_is_replaced_key_by_key():
 
 
 def test_the_plan_holds_no_secret():
-    found = plan(provider="existing", kubeconfig={"token": "s3cret"}, headers={"Authorization": "s3cret"})
+    found = plan(
+        provider="existing",
+        kubeconfig={"token": "s3cret"},
+        headers={"Authorization": "s3cret"},
+        path="/?api_key=s3cret&q=1",
+    )
+    assert found["path"] == "/?api_key=(hidden)&q=1"
     assert "s3cret" not in str(found)
     assert found["headers"] == ["Authorization"]
 
@@ -54,6 +60,8 @@ def test_the_plan_holds_no_secret():
         ({"kubeconfig": "k"}, "only with hpa_bench_provider=existing"),
         ({"provider": "existing", "local_nodes": 2}, "only with hpa_bench_provider=local"),
         ({"min_replicas": 9}, "(9) must be below hpa_bench_max_replicas (8)"),
+        ({"min_replicas": 9000, "max_replicas": 9001}, "do not fit on the local cluster"),
+        ({"url": "http://shop..example.com"}, "must be a URL"),
         ({"target_cpu": 0}, "hpa_bench_target_cpu must be from 1"),
         ({"cpu_request": 1}, "is above hpa_bench_cpu_limit"),
         ({"cpu_request": "100Mi"}, "usable amount of cpu"),

@@ -10,6 +10,8 @@ from .timeline import Timeline
 
 # A decision and its pods come over separate watches, so a pod may arrive first by this much.
 _ORDER_SECONDS = 0.25
+# Two turns of the HPA. For that long after a change of load or of replicas, its next move may still belong to that.
+_CARRY_OVER_SECONDS = 31
 
 
 @dataclass
@@ -54,6 +56,8 @@ def _step(timeline: Timeline, before: Line, after: Line, end: float) -> Step:
     )
     try:
         decided = _decision(timeline, start, end, up=up)
+        if _continues_a_ramp(timeline, after, up=up):
+            raise _UnknownError("the load had just moved the same way, so the decision may answer that")
         step.decision_s = round(decided - start, 3)
         if not up:
             raise _UnknownError("the load fell")
@@ -66,18 +70,37 @@ def _step(timeline: Timeline, before: Line, after: Line, end: float) -> Step:
     return step
 
 
+def _continues_a_ramp(timeline: Timeline, stage: Line, *, up: bool) -> bool:
+    return any(
+        0 < stage["at"] - after["at"] < _CARRY_OVER_SECONDS and (_level(after) - _level(before)) * (1 if up else -1) > 0
+        for before, after in pairwise(timeline.record["stage"])
+    )
+
+
 def _decision(timeline: Timeline, start: float, end: float, *, up: bool) -> float:
-    moves = (
+    moves: list[float] = [
         after["at"]
         for before, after in pairwise(timeline.record["target"])
-        if start <= after["at"] < end and (after["desired"] - before["desired"]) * (1 if up else -1) > 0
-    )
-    decided: float | None = next(moves, None)
+        if timeline.start <= after["at"] < end and (after["desired"] - before["desired"]) * (1 if up else -1) > 0
+    ]
+    decided = next((at for at in moves if at >= start), None)
     if timeline.blind("target", start, decided or end):
         raise _UnknownError("the scale target was out of sight")
     if decided is None:
-        raise _UnknownError(f"the autoscaler did not scale {'up' if up else 'down'} before the next change of load")
+        direction = "up" if up else "down"
+        raise _UnknownError(f"the autoscaler did not scale {direction} in this step{_excuse(timeline, end)}")
+    if any(decided - _CARRY_OVER_SECONDS < at < start for at in moves):
+        raise _UnknownError("the autoscaler was still answering the load before")
     return decided
+
+
+def _excuse(timeline: Timeline, end: float) -> str:
+    """What the HPA itself gave as the cause, at the end of the step."""
+    conditions: Line = next((line["conditions"] for line in reversed(timeline.record["hpa"]) if line["at"] < end), {})
+    for kind, status in (("ScalingActive", "False"), ("AbleToScale", "False"), ("ScalingLimited", "True")):
+        if conditions.get(kind, {}).get("status") == status:
+            return f" ({conditions[kind]['reason']}: {conditions[kind]['message']})"
+    return ""
 
 
 def _pods_added(timeline: Timeline, start: float, end: float) -> dict[str, Line]:

@@ -26,7 +26,7 @@ class Timeline:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.start: float = record.last("load_start").get("at", record.header["at"])
-        self.end: float = (record.last("load_end") or record.last("load") or {"at": self.start})["at"]
+        self.end: float = record.last("load_end").get("at") or record.last("load").get("at") or self.start
         self.gaps = [gap for source in SOURCES for gap in self._gaps(source) if gap.end > self.start]
 
     def _gaps(self, source: str) -> Iterator[Gap]:

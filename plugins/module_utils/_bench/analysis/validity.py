@@ -38,7 +38,19 @@ def problems(timeline: Timeline) -> list[str]:
             f"The cluster was in sight for {coverage:.1%} of the load, and {MIN_COVERAGE:.0%} is needed. "
             + longest.reason
         )
-    return found + _generator_problems(record, timeline.end - timeline.start)
+    return found + _generator_problems(record, timeline.end - timeline.start) + _missing_users(timeline)
+
+
+def _missing_users(timeline: Timeline) -> list[str]:
+    """A locustfile's users can stop themselves, and the stage's load is then not offered."""
+    stages, seconds = timeline.record["stage"], timeline.record["load"]
+    for stage, end in zip(stages, [each["at"] for each in stages[1:]] + [timeline.end], strict=False):
+        users, last = stage.get("users"), int(min(end, timeline.end) - timeline.start) - 2
+        if users and 0 <= last < len(seconds) and seconds[last]["at"] > stage["at"] + users / stage["spawn_rate"] + 2:
+            running = seconds[last]["locust"]["User_Count"]
+            if running < users * (1 - MAX_OFF_SCHEDULE):
+                return [f"Stage {stage['number']} was to have {users} users, and only {running} were running."]
+    return []
 
 
 def _generator_problems(record: Record, seconds: float) -> list[str]:

@@ -9,19 +9,18 @@ import os
 import resource
 import sys
 import time
-import traceback
 from typing import Any
 
 import gevent
 from gevent.fileobject import FileObjectPosix
 from locust.argument_parser import get_parser
 from locust.env import Environment
-from locust.util.load_locustfile import load_locustfile
 
 from ..._errors import InputError
 from ..._task import Clock
 from ..profiles import Stage
 from ..request import Request
+from .locustfile import load, set_defaults
 from .run import RequestUser, Run
 
 _ENOUGH_FILES = 1 << 20
@@ -49,7 +48,8 @@ def main() -> None:
     request = Request(**order["request"])
     environment.host = environment.parsed_options.host = request.origin
     if plan["locustfile"]:
-        environment.stop_timeout = request.timeout  # A stopped user ends its request, so that it is counted.
+        set_defaults(request)
+        environment.stop_timeout = request.timeout + 1  # A stopped user ends its request, so that it is counted.
     runner = environment.create_local_runner()
     environment.events.init.fire(environment=environment, runner=runner, web_ui=None)
     run = Run(environment, request, Clock(order["clock_offset"]), emit)
@@ -60,25 +60,10 @@ def main() -> None:
 
 
 def _environment(locustfile: str | None, *, has_stages: bool) -> Environment:
-    users, shapes = {"request": RequestUser}, []
-    if locustfile:
-        try:
-            users, shapes = load_locustfile(locustfile)
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
-            lines = [
-                frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == locustfile
-            ]
-            where = f" at line {lines[-1]}" if lines else ""
-            raise InputError(f"Cannot load {locustfile}{where}: {type(error).__name__}: {error}") from None
-        if not users:
-            raise InputError(f"{locustfile} defines no Locust User class.")
-        if shapes and has_stages:
-            raise InputError(f"{locustfile} has a LoadTestShape, and stages are given as well. Remove one of the two.")
-        if len(shapes) != 1 and not has_stages:
-            raise InputError(f"{locustfile} needs one LoadTestShape, or stages with users in hpa_bench_stages.")
+    users, shape = load(locustfile, has_stages=has_stages) if locustfile else ([RequestUser], None)
     return Environment(
-        user_classes=list(users.values()),
-        shape_class=shapes[0] if shapes else None,
+        user_classes=users,
+        shape_class=shape,
         locustfile=locustfile,
         events=locust.events,
         parsed_options=get_parser(default_config_files=[]).parse_args([], env_vars={}),

@@ -138,7 +138,9 @@ class Run:
                 break
             if tick != last:
                 number, last = number + 1, tick
-                self._emit({"type": "stage", "at": self.clock.now(), "number": number, "users": tick[0]})
+                self._emit(
+                    {"type": "stage", "at": self.clock.now(), "number": number, "users": tick[0], "spawn_rate": tick[1]}
+                )
                 self._runner.start(*tick[:2], user_classes=tick[2] if tick[2:] else None)
         return start + second
 

@@ -84,7 +84,7 @@ class Sender:
                 self._idle.append(connection)
             else:
                 connection.close()
-        failure = f"HTTP {response.status_code}" if response.status_code >= 400 else None
+        failure = f"HTTP {response.status_code}" if response.status_code >= 300 else None
         return Answer(failure, len(body), pod_of(response.get("x-pod-name"), body))
 
 

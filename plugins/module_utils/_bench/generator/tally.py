@@ -18,6 +18,7 @@ OWN_FAULT = "generator: "
 
 _POD_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
 _MAX_PODS = 10_000
+_SLOW_FAILURE_MS = 1000
 
 
 @dataclass
@@ -63,13 +64,13 @@ class Tally:
             self._second(now).stalled_s += round(seconds, 3)
 
     def ended(self, now: float, milliseconds: float | None, failure: str | None, pod: str | None) -> None:
-        """A refusal is quick and would flatter the latency. A timeout is slow, and leaving it out would too."""
+        """A quick refusal would flatter the latency if it were counted, and a slow failure if it were not."""
         second = self._second(now)
         if failure:
             second.failed[failure] += 1
         else:
             second.ok += 1
-        if milliseconds is not None and failure in (None, TIMEOUT):
+        if milliseconds is not None and (failure in (None, TIMEOUT) or milliseconds >= _SLOW_FAILURE_MS):
             second.latency[bucket(milliseconds)] += 1
         if pod and not failure and (pod in self._pods or len(self._pods) < _MAX_PODS):
             second.pods[pod] += 1

@@ -1,0 +1,46 @@
+"""Loads a user's locustfile, and gives its HTTP clients the run's settings as defaults."""
+
+from __future__ import annotations
+
+import functools
+import traceback
+from typing import Any
+
+from locust import FastHttpUser, HttpUser, LoadTestShape, User
+from locust.util.load_locustfile import load_locustfile
+
+from ..._errors import InputError
+from ..request import Request
+
+
+def load(path: str, *, has_stages: bool) -> tuple[list[type[User]], LoadTestShape | None]:
+    try:
+        users, shapes = load_locustfile(path)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+        where = f" at line {lines[-1]}" if lines else ""
+        raise InputError(f"Cannot load {path}{where}: {type(error).__name__}: {error}") from None
+    if not users:
+        raise InputError(f"{path} defines no Locust User class.")
+    if shapes and has_stages:
+        raise InputError(f"{path} has a LoadTestShape, and stages are given as well. Remove one of the two.")
+    if len(shapes) != 1 and not has_stages:
+        raise InputError(f"{path} needs one LoadTestShape, or stages with users in hpa_bench_stages.")
+    return list(users.values()), shapes[0] if shapes else None
+
+
+def set_defaults(request: Request) -> None:
+    """Left alone, Locust keeps connections, which pins load to the old pods, and HttpUser waits for ever."""
+    headers = ({} if request.keep_alive else {"Connection": "close"}) | request.given_headers
+    FastHttpUser.default_headers = headers
+    FastHttpUser.network_timeout = FastHttpUser.connection_timeout = request.timeout
+    FastHttpUser.insecure = not request.validate_certs
+    original = HttpUser.__init__
+
+    def initialise(user: HttpUser, *args: Any, **kwargs: Any) -> None:
+        original(user, *args, **kwargs)
+        user.client.headers.update(headers)
+        user.client.verify = request.validate_certs
+        user.client.request = functools.partial(user.client.request, timeout=request.timeout)
+
+    HttpUser.__init__ = initialise
