@@ -112,10 +112,16 @@ def present(site: Site, settings: Settings, task: Task, timeout: float) -> Outco
     if task.check_mode:
         return plan
 
-    began = task.clock.now()
-    installed = programs.install(settings.cache, settings.route_out, waiter)
-    seconds = {"install": task.clock.now() - began}
     with site.locked(waiter), ExitStack() as on_failure:
+        began = task.clock.now()
+        # Under the lock, so that a removal waits for a cancelled call that is still installing, and is the last word.
+        try:
+            installed = programs.install(settings.cache, settings.route_out, waiter)
+        except ScalebenchError:
+            if not _running(site):
+                site.remove(_cleanup_waiter(task))
+            raise
+        seconds = {"install": task.clock.now() - began}
         began = task.clock.now()
         plan, found = _plan(site, settings, images), _running(site)
         startup = Startup(site, settings, installed, waiter)
@@ -144,9 +150,13 @@ def _drop_unfinished_nodes(startup: Startup, found: Record, waiter: Waiter, spar
         startup.changed = True
 
 
+def _cleanup_waiter(task: Task) -> Waiter:
+    """With a deadline of its own, and also when the playbook was cancelled."""
+    return Waiter(replace(task, cancelled=lambda: False), _CLEANUP_SECONDS)
+
+
 def _undo(startup: Startup, found: Record | None, had_route_out: bool) -> None:
-    # With a deadline of its own, and also when the playbook was cancelled.
-    waiter = Waiter(replace(startup.waiter.task, cancelled=lambda: False), _CLEANUP_SECONDS)
+    waiter = _cleanup_waiter(startup.waiter.task)
     if not found:
         startup.site.remove(waiter)
         return
