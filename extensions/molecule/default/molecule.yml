@@ -11,7 +11,7 @@ ansible:
     backend: ansible-playbook
     args:
       ansible_playbook:
-        - --extra-vars=@${MOLECULE_SCENARIO_DIRECTORY}/settings.yml
+        - --extra-vars=@${MOLECULE_SCENARIO_DIRECTORY}/vars/settings.yml
 prerun: false
 scenario:
   test_sequence: [destroy, converge, verify, destroy]

@@ -14,7 +14,7 @@
         context: "{{ cluster_connection.context }}"
         use_environment: "{{ cluster_connection.use_environment }}"
         state: absent
-        run_id: "{{ _hpa_bench.plan.run_id }}"
+        run_id: "{{ _hpa_bench_input.plan.run_id }}"
         namespace: "{{ _hpa_bench_checked.workload.namespace }}"
       become: false
       when: _hpa_bench_deployed is not skipped and not _hpa_bench_removes_cluster
@@ -28,15 +28,15 @@
     - name: Say where the cluster is
       ansible.builtin.debug:
         msg: The local cluster is still up, with the kubeconfig {{ cluster_connection.kubeconfig }}. teardown.yml removes it.
-      when: _hpa_bench.plan.provider == 'local' and cluster_connection | default({}) != {}
+      when: _hpa_bench_input.plan.provider == 'local' and cluster_connection | default({}) != {}
 
   always:
-    - name: Write the samples and the summary
+    - name: Write the samples and the summary # noqa: no-handler
       scalebench.kube.hpa_report:
-        run_dir: "{{ _hpa_bench.plan.run_dir }}"
+        run_dir: "{{ _hpa_bench_input.plan.run_dir }}"
         lifecycle: "{{ cluster_lifecycle }}"
-        full_samples: "{{ _hpa_bench.plan.full_samples }}"
-        collapse_labels: "{{ _hpa_bench.plan.collapse_labels }}"
+        full_samples: "{{ _hpa_bench_input.plan.full_samples }}"
+        collapse_labels: "{{ _hpa_bench_input.plan.collapse_labels }}"
       become: false
       register: _hpa_bench_report
       when: _hpa_bench_measured is changed

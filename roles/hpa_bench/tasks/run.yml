@@ -1,5 +1,5 @@
 ---
-- name: Forget any earlier run of this play
+- name: Forget any earlier run of this play # noqa: var-naming[no-role-prefix]
   ansible.builtin.set_fact:
     cluster_created: false
     hpa_bench_summary: {}
@@ -11,9 +11,9 @@
   block:
     - name: Prepare the load generator, in the background
       scalebench.kube.hpa_generator:
-        stages: "{{ _hpa_bench.plan.stages }}"
-        locustfile: "{{ _hpa_bench.plan.locustfile }}"
-        request_timeout: "{{ _hpa_bench.plan.request_timeout }}"
+        stages: "{{ _hpa_bench_input.plan.stages }}"
+        locustfile: "{{ _hpa_bench_input.plan.locustfile }}"
+        request_timeout: "{{ _hpa_bench_input.plan.request_timeout }}"
       vars:
         ansible_python_interpreter: "{{ ansible_playbook_python }}"
       become: false
@@ -41,12 +41,12 @@
         kubeconfig: "{{ cluster_connection.kubeconfig }}"
         context: "{{ cluster_connection.context }}"
         use_environment: "{{ cluster_connection.use_environment }}"
-        run_id: "{{ _hpa_bench.plan.run_id }}"
-        owner: "{{ _hpa_bench.plan.owner }}"
+        run_id: "{{ _hpa_bench_input.plan.run_id }}"
+        owner: "{{ _hpa_bench_input.plan.owner }}"
         definition: "{{ _hpa_bench_definition }}"
         files: "{{ _hpa_bench_files }}"
         namespace: "{{ _hpa_bench_checked.workload.namespace }}"
-        scale_target: "{{ _hpa_bench.plan.scale_target }}"
+        scale_target: "{{ _hpa_bench_input.plan.scale_target }}"
         needs_service: false
       become: false
       register: _hpa_bench_deployed
@@ -59,20 +59,20 @@
         namespace: "{{ _hpa_bench_checked.workload.namespace }}"
         hpa: "{{ _hpa_bench_checked.workload.hpa }}"
         service: "{{ _hpa_bench_checked.workload.service }}"
-        port: "{{ _hpa_bench.plan.port }}"
+        port: "{{ _hpa_bench_input.plan.port }}"
         url: "{{ hpa_bench_url | default('', true) }}" # The plan has these three with their secrets masked.
-        path: "{{ hpa_bench_path | default(_hpa_bench.plan.path, true) }}"
+        path: "{{ hpa_bench_path | default(_hpa_bench_input.plan.path, true) }}"
         headers: "{{ hpa_bench_headers | default({}, true) }}"
-        keep_alive: "{{ _hpa_bench.plan.keep_alive }}"
-        validate_url_certs: "{{ _hpa_bench.plan.validate_url_certs }}"
-        stages: "{{ _hpa_bench.plan.stages }}"
-        locustfile: "{{ _hpa_bench.plan.locustfile }}"
-        request_timeout: "{{ _hpa_bench.plan.request_timeout }}"
-        ready_timeout: "{{ _hpa_bench.plan.ready_timeout }}"
-        run_dir: "{{ _hpa_bench.plan.run_dir }}"
-        owner: "{{ _hpa_bench.plan.owner }}"
-        metadata: "{{ cluster_metadata | combine(_hpa_bench.plan.metadata or {}) }}"
-        settings: "{{ _hpa_bench.plan | combine({'namespace': _hpa_bench_checked.workload.namespace}) }}"
+        keep_alive: "{{ _hpa_bench_input.plan.keep_alive }}"
+        validate_url_certs: "{{ _hpa_bench_input.plan.validate_url_certs }}"
+        stages: "{{ _hpa_bench_input.plan.stages }}"
+        locustfile: "{{ _hpa_bench_input.plan.locustfile }}"
+        request_timeout: "{{ _hpa_bench_input.plan.request_timeout }}"
+        ready_timeout: "{{ _hpa_bench_input.plan.ready_timeout }}"
+        run_dir: "{{ _hpa_bench_input.plan.run_dir }}"
+        owner: "{{ _hpa_bench_input.plan.owner }}"
+        metadata: "{{ cluster_metadata | combine(_hpa_bench_input.plan.metadata or {}) }}"
+        settings: "{{ _hpa_bench_input.plan | combine({'namespace': _hpa_bench_checked.workload.namespace}) }}"
       become: false
       register: _hpa_bench_measured
 

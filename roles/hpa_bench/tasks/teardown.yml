@@ -2,10 +2,10 @@
 - name: Check the settings
   scalebench.kube.hpa_plan:
     teardown: true
-  register: _hpa_bench
+  register: _hpa_bench_input
 
 - name: Remove the namespace from an existing cluster
-  when: _hpa_bench.plan.provider == 'existing'
+  when: _hpa_bench_input.plan.provider == 'existing'
   block:
     - name: Find the namespace's name
       ansible.builtin.import_tasks: check_workload.yml
@@ -13,11 +13,11 @@
     - name: Remove the workload
       scalebench.kube.hpa_workload:
         kubeconfig: "{{ hpa_bench_kubeconfig | default('') }}"
-        context: "{{ _hpa_bench.plan.context }}"
+        context: "{{ _hpa_bench_input.plan.context }}"
         state: absent
-        run_id: "{{ _hpa_bench.plan.run_id }}"
-        owner: "{{ _hpa_bench.plan.owner }}"
-        namespace: "{{ _hpa_bench.plan.namespace if _hpa_bench.plan.run_id else _hpa_bench_checked.workload.namespace }}"
+        run_id: "{{ _hpa_bench_input.plan.run_id }}"
+        owner: "{{ _hpa_bench_input.plan.owner }}"
+        namespace: "{{ _hpa_bench_input.plan.namespace if _hpa_bench_input.plan.run_id else _hpa_bench_checked.workload.namespace }}"
       become: false
 
 - name: Remove the cluster

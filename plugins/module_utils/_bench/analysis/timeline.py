@@ -25,7 +25,7 @@ class Timeline:
 
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.start: float = record.last("load_start").get("at", record.header["at"])
+        self.start: float = (record.last("load_start") or record.header)["at"]
         last = record["load_end"] or record["load"]
         self.end: float = last[-1]["at"] if last else self.start
         self.gaps = [gap for source in SOURCES for gap in self._gaps(source) if gap.end > self.start]
