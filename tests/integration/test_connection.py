@@ -10,6 +10,8 @@ from ansible_collections.scalebench.kube.plugins.module_utils._kube.client impor
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 from kubernetes.config import incluster_config
 
+from tests.support.relay import Relay
+
 PLUGIN = """
 import json, pathlib, sys
 queue = pathlib.Path(sys.argv[1])
@@ -71,6 +73,16 @@ def test_without_the_environment_nothing_that_lies_around_is_used(plane, monkeyp
     assert who(connect(kubeconfig=str(plane.kubeconfig), use_environment=False))["username"]
     with pytest.raises(ScalebenchError, match="no kubeconfig was found"):
         connect(use_environment=False)
+
+
+def test_a_proxy_is_used_unless_no_proxy_names_the_server(plane):
+    proxy = Relay("127.0.0.1", plane.port, as_proxy=True)
+    options = {"kubeconfig": str(plane.kubeconfig), "proxy": f"http://127.0.0.1:{proxy.port}"}
+    who(connect(**options, no_proxy="127.0.0.0/8"))
+    assert proxy.tunnels == []
+    who(connect(**options, no_proxy="example.com"))
+    assert proxy.tunnels == [f"127.0.0.1:{plane.port}"]
+    proxy.close()
 
 
 def test_of_several_files_the_first_gives_the_context(plane, tmp_path):

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.address import probe
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import Generator
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.request import Request
@@ -37,6 +38,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.seen.append((self.path, self.client_address[1], self.headers))
+        self.server.arrivals.append(time.monotonic())
         if self.path == "/hangup":
             self.close_connection = True
             return
@@ -62,7 +64,7 @@ class Server(ThreadingHTTPServer):
 @pytest.fixture
 def server():
     with Server(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.release = [], threading.Event()
+        server.seen, server.arrivals, server.release = [], [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
@@ -109,6 +111,12 @@ def test_a_closed_loop_waits_and_a_stopped_users_request_still_counts(server):
     assert [played.seconds[index]["locust"]["User_Count"] for index in (0, 2)] == [3, 0]
 
 
+def test_users_start_one_by_one_at_the_spawn_rate(server):
+    played = Played(server.url, Stage(3, users=10, spawn_rate=10))
+    assert len(server.arrivals) == played.total("ok") >= 20
+    assert server.arrivals[9] - server.arrivals[0] > 0.5
+
+
 def test_locusts_totals_span_both_kinds_of_stage(server):
     played = Played(server.url, Stage(1, rate=10), Stage(1.5, users=2, spawn_rate=100))
     assert played.seconds[-1]["locust"]["Total_Request_Count"] == len(server.seen) > 10
@@ -130,6 +138,15 @@ def test_connections_are_new_unless_asked(server, keep_alive):
     paths, ports, headers = zip(*server.seen, strict=True)
     assert (len(set(ports)) < 5) == keep_alive
     assert (set(paths), headers[0].get_all("Host")) == ({"/a%20b?q=%C3%A9"}, ["shop.example"])
+
+
+@pytest.mark.parametrize("validate_certs", [False, True])
+def test_https_by_hostname(plane, validate_certs):
+    url = f"https://localhost:{plane.port}/version"
+    options = {"validate_certs": validate_certs, "headers": {"Authorization": f"Bearer {plane.token}"}}
+    played = Played(url, Stage(1, rate=5), **options)
+    assert (played.total("ok"), played.total("failed")) == ((0, {"TLS error": 5}) if validate_certs else (5, {}))
+    assert (probe(Request(url, **options), 10) is None) != validate_certs
 
 
 def test_a_stalled_generator_owns_up_and_latency_counts_from_the_schedule(server):

@@ -6,7 +6,9 @@ import threading
 
 
 class Relay:
-    def __init__(self, host, port):
+    def __init__(self, host, port, as_proxy=False):
+        """As a proxy it answers CONNECT, and notes it in `tunnels`."""
+        self.tunnels = [] if as_proxy else None
         self._upstream = (host, port)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -39,6 +41,9 @@ class Relay:
                 try:
                     if self.refusing:
                         raise ConnectionRefusedError
+                    if self.tunnels is not None:
+                        self.tunnels.append(near.recv(4096).split()[1].decode())
+                        near.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
                     far = socket.create_connection(self._upstream)
                 except OSError:
                     near.close()

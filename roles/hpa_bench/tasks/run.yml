@@ -27,15 +27,6 @@
       vars:
         _hpa_bench_cluster_state: present
 
-    - name: Wait for the load generator
-      ansible.builtin.async_status:
-        jid: "{{ _hpa_bench_generator.ansible_job_id }}"
-      become: false
-      register: _hpa_bench_generator_job
-      until: _hpa_bench_generator_job is finished
-      retries: 120
-      delay: 1
-
     - name: Deploy the workload
       scalebench.kube.hpa_workload:
         kubeconfig: "{{ cluster_connection.kubeconfig }}"
@@ -50,6 +41,15 @@
         needs_service: false
       become: false
       register: _hpa_bench_deployed
+
+    - name: Wait for the load generator
+      ansible.builtin.async_status:
+        jid: "{{ _hpa_bench_generator.ansible_job_id }}"
+      become: false
+      register: _hpa_bench_generator_job
+      until: _hpa_bench_generator_job is finished
+      retries: 120
+      delay: 1
 
     - name: Wait for the baseline, send the load and record
       scalebench.kube.hpa_measure:

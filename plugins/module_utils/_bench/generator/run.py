@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -32,7 +33,7 @@ class RequestUser(User):
     def request(self) -> None:
         run: Run = self.environment.scalebench_run
         # In a greenlet of its own, so that it is still counted if this user is stopped meanwhile.
-        run.launch(run.clock.now()).join()
+        run.launch().join()
 
 
 class Run:
@@ -42,6 +43,7 @@ class Run:
         self.clock = clock
         self._environment = environment
         self._runner = environment.runner
+        self._spawn_at_once, self._runner.spawn_users = self._runner.spawn_users, self._spawn_evenly
         self._emit = emit
         self._name = request.parts.path
         self._sender = Sender(request)
@@ -54,7 +56,7 @@ class Run:
     def play(self, stages: list[Stage]) -> None:
         """Without stages, the locustfile's shape leads."""
         self._sender.resolve()
-        self._runner.start(0, 1)  # Locust clears its statistics when it first starts users.
+        self._set_users(0, 1)  # Locust clears its statistics when it first starts users.
         self._runner.spawning_greenlet.join()
         self._tally = Tally(start := self.clock.now())
         self._emit({"type": "load_start", "at": start, "url": self._environment.host + self._name})
@@ -68,11 +70,25 @@ class Run:
         self._environment.events.quitting.fire(environment=self._environment, reverse=True)
         self._emit({"type": "load_end", "at": end})
 
-    def launch(self, due: float) -> gevent.Greenlet:
+    def launch(self, due: float | None = None) -> gevent.Greenlet:
+        """A closed loop's request has no time at which it is due, and counts from when it leaves."""
         return self._in_flight.spawn(self._request, due)
 
-    def _request(self, due: float) -> None:
-        self._tally.sent(due, self.clock.now())
+    def _set_users(self, count: int, spawn_rate: float, classes: list[type[User]] | None = None) -> None:
+        self._spawn_rate = spawn_rate
+        self._runner.start(count, spawn_rate, user_classes=classes)
+
+    def _spawn_evenly(self, counts: dict[str, int], wait: bool = False) -> None:
+        """Locust starts a second's users at once. They then stay in step, and each burst stalls the generator."""
+        began = self.clock.now()
+        for index, name in enumerate(Counter(counts).elements()):
+            self._sleep_until(began + index / self._spawn_rate)
+            self._spawn_at_once({name: 1}, wait)
+
+    def _request(self, due: float | None) -> None:
+        now = self.clock.now()
+        due = now if due is None else due
+        self._tally.sent(due, now)
         answer = self._sender.send()
         self._environment.events.request.fire(
             request_type="GET",
@@ -106,7 +122,7 @@ class Run:
         for number, stage in enumerate(stages, 1):
             self._emit({"type": "stage", "at": start, "number": number, **stage.as_data()})
             if stage.users is not None or self._runner.target_user_count:
-                self._runner.start(stage.users or 0, stage.spawn_rate or max(self._runner.user_count, 1))
+                self._set_users(stage.users or 0, stage.spawn_rate or max(self._runner.user_count, 1))
             if stage.rate:
                 self._pace(start, stage.rate, math.ceil(stage.rate * stage.duration - 1e-9))
             start += stage.duration
@@ -141,7 +157,7 @@ class Run:
                 self._emit(
                     {"type": "stage", "at": self.clock.now(), "number": number, "users": tick[0], "spawn_rate": tick[1]}
                 )
-                self._runner.start(*tick[:2], user_classes=tick[2] if tick[2:] else None)
+                self._set_users(*tick)
         return start + second
 
     def _sleep_until(self, moment: float) -> None:
