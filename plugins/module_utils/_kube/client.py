@@ -149,7 +149,7 @@ class Client:
             else:
                 page = self.once("GET", selection.path, query=query)
             kind = {"apiVersion": selection.resource.api_version, "kind": selection.resource.kind}
-            items += (kind | item for item in page.get("items") or ())
+            items += (selection.trim(kind | item) for item in page.get("items") or ())
             if not page["metadata"].get("continue"):
                 return items, page["metadata"].get("resourceVersion", "")
             query["continue"] = page["metadata"]["continue"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -36,12 +36,18 @@ HPAS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautos
 
 @dataclass(frozen=True)
 class Selection:
-    """The objects of one resource that a list or a watch covers."""
+    """The objects of one resource that a list or a watch covers.
+
+    `trim` cuts each object down as it arrives, so that thousands fit in memory. It must keep the metadata's
+    `uid` and `resourceVersion`.
+    """
 
     resource: Resource
     namespace: str | None = None
     name: str | None = None
     labels: str | None = None
+    fields: str | None = None
+    trim: Callable[[Object], Object] = lambda obj: obj
 
     @property
     def path(self) -> str:
@@ -49,7 +55,8 @@ class Selection:
 
     @property
     def query(self) -> dict[str, str]:
-        query = {"fieldSelector": self.name and f"metadata.name={self.name}", "labelSelector": self.labels}
+        fields = ",".join(filter(None, (self.name and f"metadata.name={self.name}", self.fields)))
+        query = {"fieldSelector": fields, "labelSelector": self.labels}
         return {key: value for key, value in query.items() if value}
 
 

@@ -155,10 +155,13 @@ class Stream(threading.Thread):
             if change["type"] == "ERROR":
                 raise ApiError(f"watch {self._selection.path}", obj)
             self._version = obj["metadata"]["resourceVersion"]
+            if change["type"] == "BOOKMARK":
+                continue
+            obj = self._selection.trim(obj)
             if change["type"] == "DELETED":
                 self._known.pop(obj["metadata"]["uid"], None)
                 self._emit(Event(self._source, "delete", self.heard_at, obj))
-            elif change["type"] != "BOOKMARK":
+            else:
                 self._known[obj["metadata"]["uid"]] = obj
                 self._emit(Event(self._source, "put", self.heard_at, obj))
         if self._now() > overdue:
