@@ -2,6 +2,19 @@
 requires_ansible: ">=2.19.0"
 action_groups:
   k8s:
+    - drain
+    - evict
+    - gpu_driver
+    - gpu_wait
     - hpa_measure
     - hpa_workload
+    - job
+    - job_wait
     - manifest
+  gcp:
+    - artifact_repository
+    - gke_cluster
+    - gke_cluster_info
+    - gke_disk_labels
+    - gke_node_pool
+    - image_build

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
-from ansible_collections.scalebench.kube.plugins.modules import hpa_report, local_cluster
+from ansible_collections.scalebench.kube.plugins.modules import hpa_report
 
 from tests.support.modules import call
 from tests.support.playbook import ROOT, run, start
@@ -52,16 +52,6 @@ kind: Secret
 metadata: {name: web}
 stringData: {password: hunter2}
 """
-
-
-@pytest.fixture(scope="module")
-def cluster(needs_root):
-    try:
-        found = call(local_cluster.MODULE, name="existing", hpa_sync_period=2, metrics_resolution=2)
-        assert "failed" not in found, found
-        yield found
-    finally:
-        call(local_cluster.MODULE, name="existing", state="absent")
 
 
 def namespaces(cluster):
