@@ -1,0 +1,90 @@
+"""Turns a login into tokens, and renews them."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from typing import Any
+
+import requests
+from google.auth.exceptions import GoogleAuthError, TransportError
+from google.auth.transport.requests import Request
+from google.oauth2.credentials import Credentials as Token
+
+from .._errors import InputError
+from .._yaml import read_bytes
+from .errors import GoogleError
+from .options import Login
+from .token_plugin import load
+
+
+class Credentials:
+    """Loading asks nobody for a token; the first request does."""
+
+    def __init__(self, login: Login) -> None:
+        self.login = login
+        self._source, self.project = _load(login)
+        self._transport = Request(requests.Session())
+
+    @property
+    def email(self) -> str | None:
+        """The service account's address. A machine's is known once it has a token."""
+        return getattr(self._source, "service_account_email", None)
+
+    def token(self, seconds: float = 30) -> str:
+        if not self._source.valid:
+            self.renew(seconds)
+        return str(self._source.token)
+
+    def headers(self, seconds: float) -> dict[str, str]:
+        headers: dict[str, str] = {}
+        self._source.apply(headers, self.token(seconds))  # Adds a user's quota project too.
+        return headers
+
+    def renew(self, seconds: float) -> None:
+        if self.login.token:
+            raise GoogleError(
+                "Google refused access_token. Such a token lasts an hour and cannot be renewed. "
+                "What has been started goes on, and the same task with a new token picks it up",
+                "credentials",
+            )
+        try:
+            self._source.refresh(partial(self._transport, timeout=seconds))
+        except GoogleAuthError as error:
+            passing = isinstance(error, TransportError) or error.retryable
+            raise GoogleError(
+                f"Got no token for auth_kind {self.login.kind}: {error.args[0]}",
+                "unavailable" if passing else "credentials",
+            ) from None
+
+
+def _load(login: Login) -> tuple[Any, str | None]:
+    if login.kind == "accesstoken":
+        if not (login.token and login.token.isascii() and login.token.isprintable()):
+            raise InputError("access_token is blank, or holds a line break or a character that no token has.")
+        return Token(login.token), None
+    key = _key(login) if login.kind == "serviceaccount" else b""
+    try:
+        return load(login.kind, list(login.scopes), key, login.email or "")
+    except (GoogleAuthError, ValueError) as error:
+        reason = "its private_key is damaged" if key else error.args[0]
+        raise GoogleError(f"Cannot load the credentials for auth_kind {login.kind}: {reason}", "credentials") from None
+
+
+def _key(login: Login) -> bytes:
+    """Errors never quote the key."""
+    if login.key_file and "private_key" in login.key_file and "{" in login.key_file:
+        raise InputError("service_account_file is the text of a key. Give that as service_account_contents.")
+    key = read_bytes(login.key_file) if login.key_file else (login.key_text or "").encode()
+    origin = login.key_file or "service_account_contents"
+    try:
+        fields = json.loads(key)
+    except ValueError:
+        raise InputError(f"{origin} is not JSON. Use a service account's key as Google issued it.") from None
+    needed = ("client_email", "private_key", "token_uri")
+    if lacking := [name for name in needed if not (isinstance(fields, dict) and isinstance(fields.get(name), str))]:
+        raise InputError(
+            f"{origin} is not a service account's key: it lacks {', '.join(lacking)}. "
+            "For other credential files, set GOOGLE_APPLICATION_CREDENTIALS and auth_kind application."
+        )
+    return key
