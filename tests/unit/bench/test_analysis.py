@@ -49,8 +49,8 @@ def test_what_never_happened_is_null_with_a_reason():
     assert marks(up) == (None, None, None)
     assert "did not scale up" in up["reasons"]["first_served_s"]
     up = summary(*SCALING, special={0: ANSWERS[0]})["steps"][0]
-    assert up["reasons"] == {"first_served_s": "no added pod answered a request"}
-    assert summary(*SCALING)["steps"][0]["reasons"] == {"first_served_s": "the answers do not name their pod"}
+    assert up["reasons"]["first_served_s"] == "no added pod answered a request"
+    assert summary(*SCALING)["steps"][0]["reasons"]["first_served_s"] == "the answers do not name their pod"
 
 
 def test_a_pod_from_before_the_decision_is_not_one_added_for_it():

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
 from ..latency import percentile
+from .pods import PHASES
+from .reaction import MARKS
 from .summary import PERCENTILES
-from .timeline import Timeline, ready_pods
+from .timeline import Timeline
 
 _LIFECYCLE = {"create": "Time to Create", "ready": "Time to Ready", "delete": "Time to Delete"}
+_OVERALL = {
+    "outside_objective_s": "seconds",
+    "overshoot_pods": "pods",
+    "direction_changes": "",
+    "pod_seconds": "seconds",
+    "node_seconds": "seconds",
+}
+_ELASTICITY = {"accuracy_under": "pods", "accuracy_over": "pods", "jitter": "1/min"}
+_DISRUPTION = ("pods_evicted", "requests_lost", "duration_s", "replaced_s", "recovered_s")
 
 
 @dataclass(frozen=True)
@@ -37,13 +48,36 @@ def headline(timeline: Timeline, summary: Mapping[str, Any]) -> Iterator[Sample]
         ("peak_replicas", summary["replicas"]["peak"], ""),
         *((f"requests_{name}", summary["requests"][name], "") for name in ("sent", "ok", "failed") if record["load"]),
         *((f"latency_{name}", value, "ms") for name, value in summary["latency_ms"].items()),
+        *((name, summary[name], unit) for name, unit in _OVERALL.items()),
+        ("pod_capacity", summary["capacity"]["per_pod"], "1/s"),
+        *((name, value, _ELASTICITY.get(name, "")) for name, value in summary["elasticity"].items()),
     ]
     yield from (Sample(f"scalebench_overall/{n}", value, unit, end) for n, value, unit in figures if value is not None)
     for step in summary["steps"]:
         metadata = {key: step[key] for key in ("stage", "direction", "load_before", "load_after")}
-        for mark in ("decision_s", "first_ready_s", "first_served_s"):
-            if step[mark] is not None:
-                yield Sample(f"scalebench_step/{mark}", step[mark], "seconds", timeline.start + step["at_s"], metadata)
+        at = timeline.start + step["at_s"]
+        yield from _known("scalebench_step", step, (*MARKS, "outside_objective_s"), at, metadata)
+        yield from _known("scalebench_phase", step["phases"], step["phases"], at, metadata)
+    for each in summary["disruptions"]:
+        metadata = {"stage": each["stage"], "action": each["action"]}
+        yield from _known("scalebench_disruption", each, _DISRUPTION, timeline.start + each["at_s"], metadata)
+    for cause, count in summary["requests"]["failures"].items():
+        yield Sample("scalebench_overall/failures", count, "", end, {"cause": cause})
+
+
+def of_pods(timeline: Timeline, summary: Mapping[str, Any]) -> Iterator[Sample]:
+    """The phases of each new pod."""
+    for pod in summary["pods"]:
+        metadata = {"pod": pod["name"], "node": pod["node"] or "", "stage": pod["stage"] or ""}
+        yield from _known("scalebench_pod", pod, PHASES, timeline.start + pod["created_s"], metadata)
+
+
+def _known(
+    group: str, figures: Mapping[str, Any], names: Iterable[str], at: float, metadata: Mapping[str, Any]
+) -> Iterator[Sample]:
+    for name in names:
+        if figures[name] is not None:
+            yield Sample(f"{group}/{name}", figures[name], "seconds" if name.endswith("_s") else "", at, metadata)
 
 
 def series(timeline: Timeline) -> Iterator[Sample]:
@@ -72,7 +106,7 @@ def _replicas(timeline: Timeline) -> Iterator[Sample]:
     metadata = {"namespace": subject.get("namespace"), "resource_name": f"{kind}/{subject.get('name')}"}
     ready_at = {}
     for at, pods in timeline.states("pod"):
-        ready_at[at] = ready_pods(pods)
+        ready_at[at] = timeline.ready.at(at)
         pending = sum(pod["phase"] == "Pending" and not pod["terminating"] for pod in pods)
         yield Sample("scalebench/pending_pods", pending, "", at, metadata)
     for at, targets in timeline.states("target"):

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from ..latency import merged, percentile
 from ..record import FORMAT
+from . import autoscaler, disruptions, pods
+from .findings import findings
+from .objective import Breaches, Objective
+from .overall import overall
+from .reaction import Reaction
 from .steps import steps
 from .timeline import Timeline
 from .validity import failures, problems, total
@@ -14,7 +20,29 @@ from .validity import failures, problems, total
 PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99, "max": 100}
 
 
-def summarise(timeline: Timeline) -> dict[str, Any]:
+def summarise(timeline: Timeline, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """`given` may hold `objective_*` and `pod_capacity`, to judge by in place of the run's own settings."""
+    record = timeline.record
+    settings = record.header["settings"] | {name: value for name, value in (given or {}).items() if value is not None}
+    objective = Objective.of(settings)
+    breaches, lives, readings = Breaches(timeline, objective), pods.lives(timeline), list(autoscaler.readings(timeline))
+    reactions = {step.after["number"]: Reaction(timeline, step, lives, readings) for step in steps(timeline)}
+    stages = {id(life): number for number, reaction in reactions.items() for life in reaction.added()}
+    summary = _basics(timeline) | {
+        "objective": asdict(objective),
+        **overall(timeline, lives, breaches, settings),
+        "steps": [reaction.describe(breaches) for reaction in reactions.values()],
+        "disruptions": [disruptions.describe(timeline, line, lives, breaches) for line in record["disruption"]],
+        "pods": [
+            pods.describe(timeline, life, stages.get(id(life)))
+            for life in lives
+            if timeline.start <= life.marks["created"] < timeline.end
+        ],
+    }
+    return summary | {"findings": findings(timeline, lives, summary)}
+
+
+def _basics(timeline: Timeline) -> dict[str, Any]:
     record, coverage = timeline.record, timeline.coverage
     reasons, causes = problems(timeline), failures(record)
     latency = merged(line["latency"] for line in record["load"])
@@ -45,7 +73,6 @@ def summarise(timeline: Timeline) -> dict[str, Any]:
         "nodes": _extremes(
             timeline, [(at, sum(n["ready"] == "True" for n in nodes)) for at, nodes in timeline.states("node")], "node"
         ),
-        "steps": [asdict(step) for step in steps(timeline)],
     }
 
 

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..record import Line, Record
+from .curve import Curve
 
 SOURCES = ("target", "hpa", "pod", "node")
 # What a watch missed arrives just after it is back, so a stamp from then is not the time of the change.
 _REPLAY_SECONDS = 1
+# A decision and its pods come over separate watches, so a pod may arrive first by this much.
+ORDER_SECONDS = 0.25
+# Between the HPA's decisions, and between the metrics' readings, unless the run set its own.
+CYCLE_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,13 @@ class Timeline:
         last = record["load_end"] or record["load"]
         self.end: float = last[-1]["at"] if last else self.start
         self.gaps = [gap for source in SOURCES for gap in self._gaps(source) if gap.end > self.start]
+        # For this long after a change of load or of replicas, the HPA's next move may still belong to that.
+        cycles = (record.header["settings"].get(f"local_{name}") for name in ("sync_period", "metrics_resolution"))
+        self.carry_over: float = sum(seconds or CYCLE_SECONDS for seconds in cycles) + 1
+
+    def offset(self, moment: float) -> float:
+        """Seconds into the load."""
+        return round(moment - self.start, 3)
 
     def _gaps(self, source: str) -> Iterator[Gap]:
         losses, returns = (
@@ -43,18 +56,40 @@ class Timeline:
     @property
     def coverage(self) -> float | None:
         """The share of the load's time in which everything was in sight."""
-        if self.end <= self.start:
-            return None
+        return 1 - self.blind_share(*SOURCES) if self.end > self.start else None
+
+    def blind_share(self, *sources: str) -> float:
         blind, reached = 0.0, self.start
-        for gap in sorted(self.gaps, key=lambda gap: gap.start):
+        for gap in sorted((gap for gap in self.gaps if gap.source in sources), key=lambda gap: gap.start):
             end = min(gap.end, self.end)
             blind += max(end - max(gap.start, reached), 0)
             reached = max(reached, end)
-        return 1 - blind / (self.end - self.start)
+        return blind / (self.end - self.start)
 
     def blind(self, source: str, start: float, end: float) -> bool:
         """Whether any moment from `start` to `end` is in doubt."""
         return any(gap.source == source and gap.start < end and start < gap.end + _REPLAY_SECONDS for gap in self.gaps)
+
+    def count(self, source: str, counts: Callable[[Line], bool]) -> Curve:
+        """How many of the objects were so, at each moment."""
+        members: set[str] = set()
+        points = []
+        for line in self.record[source]:
+            (members.add if counts(line) and not line.get("gone") else members.discard)(line["uid"])
+            points.append((line["at"], len(members)))
+        return Curve(points)
+
+    @cached_property
+    def wanted(self) -> Curve:
+        return Curve((line["at"], line["desired"]) for line in self.record["target"])
+
+    @cached_property
+    def ready(self) -> Curve:
+        return self.count("pod", _serves)
+
+    @cached_property
+    def existing(self) -> Curve:
+        return self.count("pod", lambda pod: pod["phase"] not in ("Succeeded", "Failed"))
 
     def states(self, source: str) -> Iterator[tuple[float, Iterable[Line]]]:
         """The objects at each whole second of the load. Seconds in a gap are left out."""
@@ -73,5 +108,5 @@ class Timeline:
                 yield at, state.values()
 
 
-def ready_pods(pods: Iterable[Line]) -> int:
-    return sum(pod["ready"] and not pod["terminating"] for pod in pods)
+def _serves(pod: Line) -> bool:
+    return bool(pod["ready"] and not pod["terminating"])
