@@ -54,6 +54,13 @@ class Applier:
                 change.before = applied  # What a controller did meanwhile is not our change.
             change.after = applied
 
+    def dry_run(self, change: Change) -> Object:
+        """What the server would make of one object."""
+        return self._patch(change, dry_run=True)
+
+    def write(self, change: Change) -> Object:
+        return self._patch(change, dry_run=False)
+
     def plan_deletion(self, objects: list[Object]) -> list[Change]:
         return self.find(objects)[::-1]
 

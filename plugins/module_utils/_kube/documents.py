@@ -11,13 +11,14 @@ from .._yaml import documents
 from .resources import Object, dig
 
 
-def objects_in(definition: Any, origin: str) -> list[Object]:
+def objects_in(definition: Any, origin: str, *, generate_name: bool = False) -> list[Object]:
     """Takes an object, YAML or JSON text, a `kind: List`, or a list of any of those."""
     found = list(_flatten(definition, origin))
     if not found:
         raise InputError(f"{origin} holds no Kubernetes object.")
     for number, obj in enumerate(found, 1):
-        for field in ("apiVersion", "kind", "metadata.name"):
+        generated = generate_name and dig(obj, "metadata", "generateName") and not dig(obj, "metadata", "name")
+        for field in ("apiVersion", "kind", "metadata.generateName" if generated else "metadata.name"):
             value = dig(obj, *field.split("."))
             if not value:
                 raise InputError(f"Object {number} in {origin} has no {field}.")

@@ -1,0 +1,123 @@
+"""What it takes to have a job as defined: nothing, creating it, changing it, or replacing it."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import json
+import secrets
+from typing import Any, Literal
+
+from .._errors import InputError
+from .._kube.apply import Applier
+from .._kube.changes import Change
+from .._kube.errors import ApiError
+from .._kube.resources import Object, dig, title
+from .kinds import kind_of
+from .verdict import Waiting, judge, suspended
+
+Action = Literal["unchanged", "created", "updated", "replaced", "deleted"]
+
+# Controllers and webhooks write to a job's spec, so the spec cannot tell whether the definition is the same.
+DIGEST = "scalebench.io/definition"
+# What steers a job without changing the work that it does.
+_CONTROLS = {
+    *("suspend", "parallelism", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished"),
+    *("runPolicy", "ttlStrategy", "shutdown", "status"),
+}
+_NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
+_SUFFIX = 5
+
+
+def generated_name(prefix: str) -> str:
+    """As the server would make it. Made here, a request that is repeated cannot start a second job."""
+    return prefix[: 63 - _SUFFIX] + "".join(secrets.choice(_NAME_LETTERS) for _ in range(_SUFFIX))
+
+
+def stamped(wanted: Object) -> Object:
+    wanted = _stamp(wanted, None)
+    return _stamp(wanted, hashlib.sha256(json.dumps(wanted, sort_keys=True).encode()).hexdigest()[:32])
+
+
+def _stamp(obj: Object, digest: str | None) -> Object:
+    metadata = dict(obj["metadata"])
+    annotations = metadata.pop("annotations", None) or {}
+    if not isinstance(annotations, dict):
+        raise InputError(f"The annotations of {title(obj)} must be a dictionary.")
+    annotations = {key: value for key, value in (annotations | {DIGEST: digest}).items() if value is not None}
+    return obj | {"metadata": metadata | ({"annotations": annotations} if annotations else {})}
+
+
+def _digest(obj: Object) -> Any:
+    return dig(obj, "metadata", "annotations", DIGEST)
+
+
+def unstamped(change: Change) -> Change:
+    """For comparing and showing."""
+    before, after = (obj and _stamp(obj, None) for obj in (change.before, change.after))
+    return dataclasses.replace(change, before=before, after=after)
+
+
+def reworked(change: Change) -> list[str]:
+    """The fields of the spec whose change asks for other work."""
+    before, after = (dig(obj, "spec", default={}) for obj in (change.before, change.after))
+    return sorted(f"spec.{key}" for key in {*before, *after} - _CONTROLS if dig(before, key) != dig(after, key))
+
+
+def decide(applier: Applier, change: Change, waiting: Waiting, *, replace: bool, rerun: str) -> Action:
+    """Changes nothing in the cluster. Leaves in `change.after` what the server predicts."""
+    wanted, before = change.wanted, change.before
+    if before is None:
+        change.after = applier.dry_run(change)
+        return "created"
+    kind = kind_of(wanted["apiVersion"], wanted["kind"])
+    outcome = judge(before, kind, Waiting() if kind.success else waiting).outcome
+    again = {"never": (), "on_failure": ("failed",), "always": ("failed", "succeeded")}[rerun]
+    if outcome in again or "deletionTimestamp" in before["metadata"]:
+        change.after = _as_new(applier, change)
+        return "replaced"
+    if _digest(before) == _digest(wanted):
+        change.after = before
+        return "unchanged"
+    try:
+        change.after = applier.dry_run(change)
+    except ApiError as error:
+        if error.code not in (400, 422) and "denied the request" not in str(error):
+            raise
+        # The server's whole message would quote the pod template, with whatever its variables hold.
+        causes = dig(error.status, "details", "causes", default=())
+        fields = dict.fromkeys(cause["field"] for cause in causes if cause.get("field"))
+        refusal = ", ".join(fields) or error.status.get("message", "")
+    else:
+        if change.after["metadata"]["resourceVersion"] != before["metadata"]["resourceVersion"]:
+            # A controller has written since we looked, which must not pass for our change.
+            change.before = applier.client.get(change.path, applier.deadline) or before
+        if unstamped(change).action == "unchanged":
+            change.after = change.before
+            return "unchanged"
+        refusal = ", ".join(reworked(change))
+        takes_effect = kind.editable or (suspended(before) and outcome == "unfinished")
+        if not refusal or (takes_effect and not replace):
+            return "updated"
+    change.after = _as_new(applier, change)
+    if not replace:
+        raise InputError(
+            f"{title(wanted)} exists with another definition, and this cannot be changed: {refusal}. "
+            "Set replace to true to delete the job and run the new one, or give that another name."
+        )
+    return "replaced"
+
+
+def _as_new(applier: Applier, change: Change) -> Object:
+    """A dry run under another name, so that a faulty definition never costs the job that exists."""
+    name = change.wanted["metadata"]["name"]
+    other = generated_name(name[:-_SUFFIX])
+    stand_in = change.wanted | {"metadata": change.wanted["metadata"] | {"name": other}}
+    try:
+        predicted = applier.dry_run(Change(stand_in, change.resource))
+    except ApiError as error:
+        if "exceeded quota" in str(error):  # The old job will make room.
+            return change.wanted
+        raise InputError(str(error).replace(other, name)) from error
+    after: Object = json.loads(json.dumps(predicted).replace(other, name))
+    return after

@@ -1,0 +1,62 @@
+"""Batch Jobs in real containers."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from ansible_collections.scalebench.kube.plugins.modules.job import MODULE
+
+from tests.support.jobs import batch_job
+from tests.support.modules import call
+
+CRASH = "[print('line', n) for n in range(50)]; raise SystemExit('no such table: orders')"
+RUNNING = {"success": [{"field": "status.ready", "values": [1]}]}
+
+
+@pytest.fixture
+def job(cluster, api, namespace):
+    def job(name, timeout=120, options=None, **spec):
+        definition = batch_job(name, **{"image": cluster["workload_image"]} | spec)
+        common = {"kubeconfig": cluster["kubeconfig"], "namespace": namespace, "timeout": timeout}
+        return call(MODULE, definition=definition, **common | (options or {}))
+
+    yield job
+    api("DELETE", f"/api/v1/namespaces/{namespace}")
+
+
+def test_jobs_end_and_say_why(job, cluster, api, namespace):
+    init = {"name": "prepare", "image": cluster["workload_image"], "command": ["python3", "-c", CRASH]}
+    cases = {
+        "good": {"options": {"cleanup": "on_success"}},
+        "serving": {"script": "import time; time.sleep(300)", "options": RUNNING | {"cleanup": "on_success"}},
+        "bad": {"script": CRASH, "options": {"log_lines": 3}},
+        "init": {"pod": {"initContainers": [init]}},
+    }
+    with ThreadPoolExecutor(len(cases)) as pool:
+        good, serving, bad, init = pool.map(lambda name: job(name, **cases[name]), cases)
+    assert (good["job"]["state"], serving["job"]["state"]) == ("Complete", "Running")
+    assert "failed" not in good | serving
+    assert bad["job"]["pods"][0]["log"] == ["line 48", "line 49", "no such table: orders"]
+    assert "container prepare exited with 1" in init["msg"]
+    for result in (bad, init):
+        assert "| no such table: orders" in result["msg"]
+    left = {
+        pod["metadata"]["labels"]["job-name"] for pod in api("GET", f"/api/v1/namespaces/{namespace}/pods")["items"]
+    }
+    assert left == {"bad", "init"}
+
+
+def test_the_log_of_a_pod_that_the_controller_deletes(job):
+    slow = {"script": "print('epoch 1'); import time; time.sleep(300)", "pod": {"terminationGracePeriodSeconds": 5}}
+    assert job("slow", options=RUNNING, **slow)["job"]["state"] == "Running"
+    late = job("slow", activeDeadlineSeconds=1, **slow)
+    assert "failed: DeadlineExceeded" in late["msg"]
+    assert "| epoch 1" in late["msg"]
+
+
+def test_a_stuck_job_says_why(job):
+    def stuck(name, word, **spec):
+        assert any(word in job(name, timeout=2, **spec)["msg"] for _ in range(30))
+
+    never = {"name": "main", "image": "localhost/missing:1", "imagePullPolicy": "Never"}
+    stuck("image", "ErrImageNeverPull", pod={"containers": [never]})
+    stuck("nowhere", "Unschedulable: 0/", pod={"nodeSelector": {"gpu": "yes"}})
