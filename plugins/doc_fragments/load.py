@@ -13,6 +13,9 @@ options:
         the scheduled time.
       - C(users) is closed loop. Each user sends at most a request a second. C(spawn_rate), by default 100, is how many
         start or stop in a second.
+      - As it begins, a stage may C(evict) a number or a share of the workload's Ready pods, such as C(50%), or C(drain)
+        a node of them, by name or with V(true) for the fullest. Evictions respect the workload's disruption budget.
+        The node is cordoned until the stage ends, and other pods stay on it.
       - Required unless O(locustfile) has a C(LoadTestShape). At most 1000 stages and 24 hours.
     type: list
     elements: dict

@@ -11,7 +11,7 @@ description:
   - Waits until the workload answers, its HPA has metrics and its replicas are at the HPA's minimum. Then it sends the
     load and writes C(record.ndjson), with the load of each second and every change of the scale target, the HPA, the
     pods and the nodes.
-  - It changes nothing in the cluster. M(scalebench.kube.hpa_report) judges the record and makes samples of it.
+  - It changes nothing in the cluster, unless a stage drains or evicts. M(scalebench.kube.hpa_report) judges the record and makes samples of it.
   - Where O(run_dir) already holds a whole record with the same settings, it does nothing.
 author: scalebench.kube maintainers
 extends_documentation_fragment:
@@ -62,6 +62,13 @@ options:
     description: Seconds to wait for the baseline.
     type: float
     default: 600
+  max_nodes:
+    description: The baseline also needs the cluster to have at most this many nodes, as it had before an earlier run.
+    type: int
+  start_delay:
+    description: Seconds between the baseline and the load, to vary where in the HPA's cycle the load begins.
+    type: float
+    default: 0
   run_dir:
     description: The folder for the record.
     type: path
@@ -100,6 +107,10 @@ record:
   description: The path of the record.
   returned: success
   type: str
+nodes:
+  description: How many nodes the cluster had at the baseline.
+  returned: when load was sent
+  type: int
 """
 
 from ..module_utils._ansible import Module, Params, Result
@@ -116,9 +127,10 @@ def run(params: Params, task: Task) -> Result:
 
     job = job_of(params)
     changed = not already_measured(job)
+    result = {"changed": changed, "record": str(job.directory / FILE_NAME)}
     if changed and not task.check_mode:
-        Measurement(Client.from_params(params, task), job).run()
-    return {"changed": changed, "record": str(job.directory / FILE_NAME)}
+        result["nodes"] = Measurement(Client.from_params(params, task), job).run()
+    return result
 
 
 MODULE = Module(
@@ -133,6 +145,8 @@ MODULE = Module(
         "keep_alive": {"type": "bool", "default": False},
         "validate_url_certs": {"type": "bool", "default": True},
         "ready_timeout": {"type": "float", "default": 600},
+        "max_nodes": {"type": "int"},
+        "start_delay": {"type": "float", "default": 0},
         "run_dir": {"type": "path", "required": True},
         "run_id": {"type": "str"},
         "owner": {"type": "str", "default": ""},

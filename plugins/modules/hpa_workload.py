@@ -26,6 +26,7 @@ options:
     description:
       - V(checked) only looks at the objects, and needs no cluster.
       - V(absent) deletes the namespaces that runs created and that match O(namespace) and O(run_id), and waits.
+        It uncordons any node that such a run was draining.
     type: str
     choices: [checked, present, absent]
     default: present
@@ -60,6 +61,10 @@ options:
   port:
     description: Where the Service has several ports, the name or number of one.
     type: str
+  wait:
+    description: For O(state=present), wait until the Deployments and StatefulSets are ready.
+    type: bool
+    default: false
   timeout:
     description: Seconds for the whole task.
     type: float
@@ -114,7 +119,7 @@ def run(params: Params, task: Task) -> Result:
     result = {"changed": False, "workload": asdict(workload)}
     if params["state"] == "present":
         applier = Applier(Client.from_params(params, task), deadline, workload.namespace)
-        result |= deploy(applier, objects, params["run_id"], params["owner"])
+        result |= deploy(applier, objects, params["run_id"], params["owner"], wait=params["wait"])
     return result
 
 
@@ -130,6 +135,7 @@ MODULE = Module(
         "needs_service": {"type": "bool", "default": True},
         "service": {"type": "str"},
         "port": {"type": "str"},
+        "wait": {"type": "bool", "default": False},
         "timeout": {"type": "float", "default": 600},
         **CONNECTION_SPEC,
     },

@@ -53,6 +53,12 @@ def pods_lack(target: Object, hpa: Object, pods: list[Object]) -> Lack | None:
     return Lack("pods", f"{ready} of {baseline} pods are ready")
 
 
+def nodes_lack(nodes: list[Object], most: int | None) -> Lack | None:
+    if most is None or len(nodes) <= most:
+        return None
+    return Lack("nodes", f"the cluster has {len(nodes)} nodes, and the baseline is {most}")
+
+
 def autoscaler_lack(target: Object, hpa: Object, pods: list[Object]) -> Lack | None:
     if not is_true(hpa, "ScalingActive") or not dig(hpa, "status", "currentMetrics"):
         said = explain(condition(hpa, "ScalingActive") or condition(hpa, "AbleToScale")) or "it has no status yet"

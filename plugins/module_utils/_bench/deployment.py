@@ -10,9 +10,11 @@ from .._kube.changes import Change
 from .._kube.errors import ApiError
 from .._kube.manifest import outcome
 from .._kube.resources import NAMESPACES, Object, Selection, dig, title
+from .cordon import release
 
 RUN_LABEL = "scalebench.io/run"
 _OWNER = "scalebench.io/owner"
+_RUN_PODS = ("Deployment", "StatefulSet", "ReplicaSet")
 
 
 def run_of(obj: Object | None) -> str | None:
@@ -20,7 +22,7 @@ def run_of(obj: Object | None) -> str | None:
     return run
 
 
-def deploy(applier: Applier, objects: list[Object], run_id: str, owner: str) -> dict[str, Any]:
+def deploy(applier: Applier, objects: list[Object], run_id: str, owner: str, *, wait: bool = False) -> dict[str, Any]:
     task = applier.client.task
     if not any(obj["kind"] == "Namespace" for obj in objects):
         objects = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": applier.namespace}}, *objects]
@@ -38,8 +40,10 @@ def deploy(applier: Applier, objects: list[Object], run_id: str, owner: str) -> 
         try:
             namespace.after = namespace.before or _create(applier, namespace.wanted, run_id, owner)
             applier.apply([_owned(change, namespace.after) for change in changes if change is not namespace])
+            if wait:
+                applier.wait_ready([change for change in changes if change.wanted["kind"] in _RUN_PODS])
         except ScalebenchError as error:
-            error.details["changed"] = True  # Perhaps, so the caller must clean up.
+            error.details["changed"] = True  # Perhaps.
             raise
     return _brief(changes, diff=task.diff)
 
@@ -70,6 +74,8 @@ def remove(applier: Applier, run_id: str | None, owner: str) -> dict[str, Any]:
             )
     changes = [Change(obj, NAMESPACES, before=obj) for obj in chosen]
     if not client.task.check_mode:
+        for obj in chosen:
+            release(client, obj["metadata"]["name"], applier.deadline)
         applier.delete(changes)
         applier.wait_gone(changes)
     others = [f"{obj['metadata']['name']} (run {run_of(obj)})" for obj in ours if obj not in chosen]

@@ -22,6 +22,8 @@ class Job:
     stages: list[Stage]
     locustfile: str | None
     ready_timeout: float
+    max_nodes: int | None
+    start_delay: float
     directory: Path
     header: dict[str, Any]
 
@@ -37,6 +39,8 @@ def job_of(params: Mapping[str, Any]) -> Job:
         raise InputError("path must begin with a slash.")
     if not params["request_timeout"] > 0:
         raise InputError("request_timeout must be above 0.")
+    if not 0 <= params["start_delay"] < params["ready_timeout"]:
+        raise InputError("start_delay must be 0 or more, and below ready_timeout.")
     stages = stages_of(params["stages"], params["locustfile"])
     directory = Path(params["run_dir"])
     own = ("namespace", "hpa", "service", "port", "keep_alive", "request_timeout", "locustfile")
@@ -57,6 +61,8 @@ def job_of(params: Mapping[str, Any]) -> Job:
         stages,
         params["locustfile"] or None,
         params["ready_timeout"],
+        params["max_nodes"],
+        params["start_delay"],
         directory,
         {
             "run_id": params["run_id"] or directory.name,

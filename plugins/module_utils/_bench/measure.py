@@ -13,13 +13,15 @@ from .._kube.stream import Event
 from .._kube.watch import Watch
 from .._task import Deadline
 from .address import origins, probe
-from .baseline import Lack, autoscaler_lack, pods_lack
+from .baseline import Lack, autoscaler_lack, nodes_lack, pods_lack
+from .disruption import Disruptor, announcement, check_drains
 from .job import Job
 from .load import Generator
 from .observer import Observer
 from .progress import Progress
 from .record import FORMAT, Line, RecordWriter
 from .request import Request, join_url, masked
+from .usage import Usage
 from .workload import Workload
 
 # Seconds that each watch lasts: four watches then cost a request every eleven seconds.
@@ -75,8 +77,10 @@ class Measurement:
         self._answered: Request | None = None
         self._probed = (0.0, "")
         self._lack_since = ("", 0.0)
+        self._start_at: float | None = None
 
-    def run(self) -> None:
+    def run(self) -> int:
+        """Returns the number of nodes at the baseline."""
         job, now = self._job, self._task.clock.now
         deadline = self._task.deadline(job.ready_timeout)
         selections, subject = locate(self._client, job.workload, deadline)
@@ -86,19 +90,25 @@ class Measurement:
             try:
                 with Watch(self._client, selections, WATCH_WINDOW) as self._watch:
                     self._watch.until("the baseline", self._pending, deadline, on_events=self._observe)
-                    self._record.write({"type": "baseline", "at": now()})
-                    self._load(generator)
+                    nodes = self._watch.objects("node")
+                    check_drains(job.stages, nodes)
+                    self._record.write({"type": "baseline", "at": now(), "nodes": len(nodes)})
+                    with Disruptor(self._client, job.stages, job.workload.namespace, self._watch) as disruptor:
+                        self._load(generator, disruptor, Usage(self._client, selections["pod"]))
+                    self._record.write(*disruptor.lines())
+                    self._observe(self._watch.audit())
             except ScalebenchError as error:
                 with contextlib.suppress(HostError):  # The disk may be the cause.
                     self._record.write({"type": "end", "at": now(), "error": str(error)})
                 error.details["changed"] = True
                 raise
             self._record.write({"type": "end", "at": now(), "error": None})
+        return len(nodes)
 
     def _observe(self, events: list[Event]) -> None:
         self._record.write(*self._observer.lines(events))
 
-    def _load(self, generator: Generator) -> None:
+    def _load(self, generator: Generator, disruptor: Disruptor, usage: Usage) -> None:
         assert self._answered
         progress = Progress(self._watch, len(self._job.stages))
         self._task.say(f"At the baseline. Sending load to {masked(self._answered.url)}")
@@ -107,17 +117,19 @@ class Measurement:
         while not generator.finished:
             self._task.stop_if_cancelled()
             self._observe(self._watch.poll(0.1))
-            lines = generator.poll()
+            lines = generator.poll() + disruptor.lines()
             self._record.write(*lines)
-            for text in filter(None, map(progress.after, lines)):
-                self._task.say(text)
+            for line in lines:
+                disruptor.after(line)
+                self._record.write(*usage.after(line))
+                if text := progress.after(line) or announcement(line):
+                    self._task.say(text)
             for source in ("target", "hpa"):
                 self._only(source)
             # Our clock stands still while the machine sleeps, and the cluster goes on.
             if (slept := time.time() - self._task.clock.now() - skew) > _SLEEP_SECONDS:
                 raise HostError(f"This machine slept, or its clock was set forward, for {slept:.0f} s during the load.")
             skew += slept
-        self._observe(self._watch.audit())
 
     def _only(self, source: str) -> Object:
         found = self._watch.objects(source)
@@ -128,9 +140,11 @@ class Measurement:
     def _pending(self) -> str | None:
         state = self._only("target"), self._only("hpa"), self._watch.objects("pod")
         lack = pods_lack(*state) or self._answer_lack() or autoscaler_lack(*state)
-        if lack is None:
-            return None
+        lack = lack or nodes_lack(self._watch.objects("node"), self._job.max_nodes)
         now = self._task.clock.now()
+        if lack is None:
+            self._start_at = self._start_at or now + self._job.start_delay
+            return None if now >= self._start_at else "reached; the load starts at a random point of the HPA's cycle"
         if self._lack_since[0] != lack.cause:
             self._lack_since = (lack.cause, now)
         if now - self._lack_since[1] > lack.hopeless_after:

@@ -22,14 +22,23 @@ _DURATION = re.compile(rf"(?:({_NUMBER})\s*h)?\s*(?:({_NUMBER})\s*m(?:in)?)?\s*(
 
 @dataclass(frozen=True)
 class Stage:
-    """Open loop at `rate` requests a second, or closed loop with `users`."""
+    """Open loop at `rate` requests a second, or closed loop with `users`.
+
+    As it begins it may `drain` a node (true, or a name) or `evict` pods (a number, or a share such as "50%").
+    """
 
     duration: float
     rate: float | None = None
     users: int | None = None
     spawn_rate: float | None = None
+    drain: bool | str | None = None
+    evict: int | str | None = None
 
-    def as_data(self) -> dict[str, float]:
+    @property
+    def disrupts(self) -> bool:
+        return bool(self.drain or self.evict)
+
+    def as_data(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
 
 
@@ -98,15 +107,35 @@ def _stage(data: Any, where: str) -> Stage:
     if ("rate" in given) == ("users" in given):
         raise InputError(f"{where} needs either rate (requests a second) or users, and not both.")
     duration = _seconds(given["duration"], f"{where}: duration")
+    disruption = _disruption(given, where)
     if "rate" in given:
         if "spawn_rate" in given:
             raise InputError(f"{where} has spawn_rate, which goes with users and not with rate.")
-        return Stage(duration, rate=_number(given["rate"], f"{where}: rate", 0, MAX_LOAD))
+        return Stage(duration, rate=_number(given["rate"], f"{where}: rate", 0, MAX_LOAD), **disruption)
     users = _number(given["users"], f"{where}: users", 0, MAX_LOAD)
     if users != int(users):
         raise InputError(f"{where}: users must be a whole number, not {users:g}.")
     spawn_rate = _number(given.get("spawn_rate", 100), f"{where}: spawn_rate", 0.01, MAX_LOAD)
-    return Stage(duration, users=int(users), spawn_rate=spawn_rate)
+    return Stage(duration, users=int(users), spawn_rate=spawn_rate, **disruption)
+
+
+def _disruption(given: Mapping[str, Any], where: str) -> dict[str, Any]:
+    drain, evict = (str(given.get(key, "")).strip() for key in ("drain", "evict"))
+    if drain.lower() in ("false", "no"):
+        drain = ""
+    if drain and evict:
+        raise InputError(f"{where} has both drain and evict. Give each a stage of its own.")
+    if drain.lower() in ("true", "yes"):
+        return {"drain": True}
+    if drain and not re.fullmatch(r"[a-z][a-z0-9.-]{0,252}|\d+[a-z.-][a-z0-9.-]*", drain):
+        raise InputError(f"{where}: drain must be true or the name of a node, not {drain!r}.")
+    if not evict:
+        return {"drain": drain or None}
+    if share := re.fullmatch(rf"({_NUMBER})\s*%", evict):
+        return {"evict": f"{_number(share[1], f'{where}: evict, in percent,', 0.01, 100):g}%"}
+    if not re.fullmatch(r"[1-9]\d{0,5}", evict):
+        raise InputError(f"{where}: evict must be a share such as 50%, or a number of pods, not {evict!r}.")
+    return {"evict": int(evict)}
 
 
 def _seconds(value: Any, what: str) -> float:
