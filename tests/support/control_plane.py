@@ -8,6 +8,7 @@ import socket
 import ssl
 import subprocess
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from http.client import HTTPException, HTTPSConnection
 from ipaddress import IPv4Network
 from pathlib import Path
@@ -31,7 +32,7 @@ class ControlPlane:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self.bin = install_packages(control_plane.PACKAGES, default_cache(), Waiter(Task(), 600)) / "bin"
-        self.port, etcd_port, peer_port = free_ports(3)
+        self.port, etcd_port, peer_port, self._spare_port = free_ports(4)
         self._pki = Pki(directory / "pki")
         self._plan = control_plane.ControlPlane(
             bin=self.bin,
@@ -56,7 +57,8 @@ class ControlPlane:
             on_failure.callback(self.stop)
             self._spawn(self._plan.etcd())
             self.start_api_server()
-            self._spawn(self._plan.controller_manager())
+            # At its default of 20 requests a second, the controller manager would set the pace of everything.
+            self._spawn(self._plan.controller_manager(kube_api_qps=500, kube_api_burst=500))
             self._wait_for("/api/v1/namespaces/default/serviceaccounts/default")
             on_failure.pop_all()
 
@@ -65,15 +67,20 @@ class ControlPlane:
             self._kill(name)
 
     def start_api_server(self) -> None:
-        # The `kubernetes` Service may not have a loopback address as its endpoint.
-        self._spawn(
-            self._plan.api_server(token_auth_file=self.directory / "tokens.csv", endpoint_reconciler_type="none")
-        )
-        self._wait_for("/readyz")
+        self._serve("kube-apiserver", self._plan)
 
     def stop_api_server(self) -> None:
         """As in a crash: open connections are cut."""
         self._kill("kube-apiserver")
+
+    def start_spare_api_server(self) -> str:
+        """A second one on the same etcd, which the controllers do not use. Returns its URL."""
+        plan = replace(self._plan, port=self._spare_port)
+        self._serve("spare-apiserver", plan)
+        return plan.url
+
+    def stop_spare_api_server(self) -> None:
+        self._kill("spare-apiserver")
 
     def compact(self) -> None:
         """Make etcd forget all but its current revision. The API server's watch cache remembers until it restarts."""
@@ -89,6 +96,12 @@ class ControlPlane:
         revision = json.loads(written)["header"]["revision"]
         subprocess.check_output([*etcdctl, "compact", "--physical", str(revision)], timeout=30)
 
+    def _serve(self, name: str, plan: control_plane.ControlPlane) -> None:
+        # The `kubernetes` Service may not have a loopback address as its endpoint.
+        server = plan.api_server(token_auth_file=self.directory / "tokens.csv", endpoint_reconciler_type="none")
+        self._spawn(replace(server, name=name))
+        self._wait_for("/readyz", plan.port)
+
     def _spawn(self, server: Server) -> None:
         with (self.directory / f"{server.name}.log").open("ab") as log:
             self._processes[server.name] = subprocess.Popen(
@@ -100,7 +113,7 @@ class ControlPlane:
         process.kill()
         process.wait()
 
-    def _wait_for(self, path: str) -> None:
+    def _wait_for(self, path: str, port: int | None = None) -> None:
         context = ssl.create_default_context(cafile=self.ca_cert)
 
         def obstacle() -> str | None:
@@ -108,7 +121,7 @@ class ControlPlane:
                 if process.poll() is not None:
                     raise RuntimeError(f"{name} ended:\n{tail((self.directory / f'{name}.log').read_text())}")
             try:
-                with closing(HTTPSConnection("127.0.0.1", self.port, context=context, timeout=5)) as connection:
+                with closing(HTTPSConnection("127.0.0.1", port or self.port, context=context, timeout=5)) as connection:
                     connection.request("GET", path, headers={"Authorization": f"Bearer {self.token}"})
                     status = connection.getresponse().status
             except (OSError, HTTPException) as error:

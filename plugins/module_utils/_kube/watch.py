@@ -26,7 +26,8 @@ class Watch:
 
     def __init__(self, client: Client, selections: Mapping[str, Selection], window: int = 10) -> None:
         self._client = client
-        self._selections = selections
+        self._selections = dict(selections)
+        self._window = window
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._streams = {
             source: Stream(client, source, selection, window, self._events.put)
@@ -43,6 +44,16 @@ class Watch:
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, tb: TracebackType | None) -> None:
         for stream in self._streams.values():
             stream.close()
+
+    def add(self, source: str, selection: Selection) -> None:
+        """Start to watch one more selection, under a name that has not been used."""
+        self._selections[source], self._objects[source], self.blind[source] = selection, {}, _NOT_YET
+        self._streams[source] = Stream(self._client, source, selection, self._window, self._events.put)
+        self._streams[source].start()
+
+    def wake(self) -> None:
+        """Make `poll` return now. Any thread may call this."""
+        self._events.put(Event("", "synced", 0))
 
     def drop(self, source: str) -> None:
         """Stop watching a selection that is no longer needed."""

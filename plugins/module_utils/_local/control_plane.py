@@ -115,7 +115,7 @@ class ControlPlane:
         )
         return Server("kube-apiserver", argv)
 
-    def controller_manager(self, hpa_sync_period: float = 15) -> Server:
+    def controller_manager(self, hpa_sync_period: float = 15, **more_flags: object) -> Server:
         argv = command(
             self.bin / "kube-controller-manager",
             kubeconfig=self.pki.kubeconfig("kube-controller-manager"),
@@ -129,6 +129,7 @@ class ControlPlane:
             cluster_signing_key_file=self.pki.key(CLUSTER_CA),
             flex_volume_plugin_dir=self.data.with_name("volume-plugins"),  # it creates this directory
             horizontal_pod_autoscaler_sync_period=f"{hpa_sync_period:g}s",
+            **more_flags,
         )
         return Server("kube-controller-manager", argv)
 

@@ -1,0 +1,112 @@
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from ansible_collections.scalebench.kube.plugins.module_utils._eviction.answers import Kind, ask
+from ansible_collections.scalebench.kube.plugins.module_utils._eviction.pods import Pod
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.options import Connection
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import PODS
+from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+
+from tests.support.disruption import eventually
+
+
+def test_named_pods_go_once_and_a_namesake_stays(scene):
+    first = scene.pod("a")
+    scene.pod("b")
+    scene.pod("other")
+    user = scene.user("list,watch pods", "create pods/eviction", "create events", everywhere=False)
+    scene.settle(3)
+    pods = ["a", f"{scene.namespace}/a", first, {"name": "b"}, "never"]
+    result = scene.evict(pods=pods, impersonate_user=user)
+    found = sorted((pod["name"], pod["outcome"], pod["attempts"]) for pod in result["pods"])
+    assert found == [("a", "evicted", 1), ("b", "evicted", 1), ("never", "gone", 0)]
+    assert scene.evict(pods=pods)["changed"] is False
+    scene.pod("a")
+    assert scene.evict(pods=result["pods"])["summary"] == {"gone": 3}
+    assert sorted(scene.pods()) == ["a", "other"]
+
+
+def test_selectors_take_the_pods_of_that_moment_and_not_their_replacements(scene):
+    scene.app("web", 2)
+    scene.pod("other")
+    scene.budget("web", maxUnavailable=1)
+    scene.settle(3)
+    time.sleep(1)  # The server keeps time in whole seconds.
+    args = {"label_selectors": ["app=web"], "created_before": datetime.now(UTC).isoformat()}
+    assert scene.evict(**args, wait_for_replacements=True)["summary"] == {"evicted": 2}
+    assert scene.evict(**args)["changed"] is False
+    assert "every pod" in scene.evict(label_selectors=[])["msg"]
+    assert len(scene.pods()) == 3
+
+
+def test_pending_and_unready_pods_pass_a_budget_at_zero(scene):
+    for name in ("pending", "unready", "ready"):
+        scene.pod(name, labels={"app": "db", "stay": name})
+    scene.budget("db", minAvailable=1, selector={})
+    scene.settle(1)
+    eventually(lambda: scene.pods()["unready"]["status"]["phase"] == "Running")
+    assert scene.evict(pods=["pending", "unready"])["summary"] == {"evicted": 2}
+    assert "db allows 0 disruptions" in scene.evict(pods=["ready"], check_mode=True)["msg"]
+
+
+def test_overlapping_budgets_fail_their_pod_without_waiting_and_the_others_go(scene):
+    scene.pod("twice")
+    scene.pod("free")
+    for name in ("one", "two"):
+        scene.budget(name, minAvailable=0, selector={"matchLabels": {"app": "twice"}})
+    scene.settle(2)
+    result = scene.evict(pods=["twice", "free"])
+    assert result["summary"] == {"failed": 1, "evicted": 1}
+    assert result["msg"].startswith("These pods cannot be removed")
+    assert "(one, two)" in result["msg"]
+
+
+def test_the_grace_period_is_passed_on_and_waiting_can_be_cut_short(scene):
+    for name in ("a", "b"):
+        scene.pod(name, labels={"stay": "terminating"})
+    scene.settle(2)
+    assert scene.evict(pods=["a"], grace_period=77, wait=False)["pods"][0]["gone_seconds"] is None
+    assert scene.evict(pods=["b"], grace_period=1, skip_wait_for_delete_timeout=0.1)["summary"] == {"evicted": 1}
+    assert [pod["metadata"]["deletionGracePeriodSeconds"] for pod in scene.pods().values()] == [77, 1]
+    assert scene.evict(pods=["a"], wait=False)["changed"] is False
+
+
+def test_a_permission_that_is_withdrawn_fails_the_task_without_waiting(scene, api, background):
+    user = scene.user("list,watch pods", "create pods/eviction")
+    scene.pod("db")
+    scene.pod("free")
+    scene.budget("db", minAvailable=1)
+    scene.settle(2)
+    running = background(scene.evict, pods=["db", "free"], impersonate_user=user, backoff_max=0.1)
+    eventually(lambda: "free" not in scene.pods())
+    rules = [{"apiGroups": [""], "verbs": ["list", "watch"], "resources": ["pods"]}]
+    scene.patch(f"/apis/rbac.authorization.k8s.io/v1/clusterroles/{user}", {"rules": rules})
+    assert running.result()["msg"].startswith("Cannot remove")
+    assert 'cannot create resource "pods/eviction"' in running.result()["msg"]
+
+
+def test_the_real_servers_answers_are_understood(scene, plane, client, api):
+    def answer(pod, client=client):
+        return ask(client, pod, "evicted", None, 30)
+
+    held = {"finalizers": ["example.com/hold"]}
+    free, db, last = (Pod.of(scene.pod(name, metadata=held)) for name in ("free", "db", "last"))
+    scene.budget("db", minAvailable=1)
+    scene.settle(3)
+    assert answer(replace(free, name="never")).kind is Kind.GONE
+    assert answer(replace(free, namespace="never")).kind is Kind.GONE
+    assert answer(replace(free, uid="of-an-earlier-pod")).kind is Kind.GONE
+    assert "deletionTimestamp" not in scene.pods()["free"]["metadata"]
+    assert (answer(db).kind, "needs 1 healthy pods and has 1" in answer(db).reason) == (Kind.BUDGET, True)
+    nobody = Client(Connection(kubeconfig=str(plane.kubeconfig), impersonate_user="nobody"), Task())
+    assert answer(free, nobody).kind is Kind.FORBIDDEN
+    assert answer(free).kind is Kind.ACCEPTED
+
+    api("POST", "/api/v1/namespaces", body={"metadata": {"name": f"{scene.namespace}-x", **held}})
+    api("DELETE", f"/api/v1/namespaces/{scene.namespace}-x")
+    eventually(lambda: "namespace is being deleted" in answer(replace(last, namespace=f"{scene.namespace}-x")).reason)
+    scene.patch(f"/api/v1/namespaces/{scene.namespace}-x", {"metadata": {"finalizers": None}})
+    for name in scene.pods():
+        scene.patch(PODS.path(scene.namespace, name), {"metadata": {"finalizers": None}})
