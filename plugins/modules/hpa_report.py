@@ -6,12 +6,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: hpa_report
-short_description: Make a run's summary and samples from its record
+short_description: Make a run's report, summary and samples from its record
 description:
-  - Writes C(summary.json), C(perfkitbenchmarker_results.json) and C(samples.csv) beside the record, and shows a
-    short table. It needs no cluster, and works on the record of a run that was killed.
+  - Writes C(report.html), C(summary.json), C(perfkitbenchmarker_results.json) and C(samples.csv) beside the record,
+    and shows a short table. It needs no cluster, and works on the record of a run that was killed.
   - An invalid run does not fail the task. Look at RV(summary).
 author: scalebench.kube maintainers
+requirements: [kubernetes, plotly, Jinja2]
+extends_documentation_fragment: [scalebench.kube.objective]
 attributes:
   check_mode:
     description: Returns everything, and writes nothing.
@@ -25,7 +27,7 @@ options:
     type: path
     required: true
   full_samples:
-    description: Return the samples of every second as well. The files always hold them.
+    description: Return the samples of every second and every new pod as well. The files always hold them.
     type: bool
     default: false
   collapse_labels:
@@ -58,6 +60,12 @@ EXAMPLES = r"""
   scalebench.kube.hpa_report:
     run_dir: results/20261225-101500-3fa1
   register: report
+
+- name: Judge a stored run by a stricter objective
+  scalebench.kube.hpa_report:
+    run_dir: results/20261225-101500-3fa1
+    objective_latency_ms: 200
+    objective_percentile: 99
 """
 
 RETURN = r"""
@@ -76,7 +84,7 @@ table:
   type: list
   elements: str
 files:
-  description: The paths of the three files.
+  description: The paths of the four files.
   returned: success
   type: list
   elements: str
@@ -85,6 +93,7 @@ files:
 from pathlib import Path
 
 from ..module_utils._ansible import Module, Params, Result
+from ..module_utils._bench import given
 from ..module_utils._task import Task
 
 
@@ -92,13 +101,14 @@ def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.analysis.table import table
     from ..module_utils._bench.report import report
 
-    made = report(Path(params["run_dir"]), params["lifecycle"], task, collapse_labels=params["collapse_labels"])
+    options = {name: params[name] for name in ("collapse_labels", "full_samples")}
+    made = report(Path(params["run_dir"]), params["lifecycle"], task, given=given.given_in(params), **options)
     lines = table(made.summary)
-    task.say("\n".join(["", *lines, "", f"Results: {params['run_dir']}", ""]))
+    task.say("\n".join(["", *lines, "", f"Results: {params['run_dir']}", f"Report:  {made.files[-1]}", ""]))
     return {
         "changed": bool(made.rewritten),
         "summary": made.summary,
-        "samples": made.headline + (made.series if params["full_samples"] else []),
+        "samples": made.samples,
         "table": lines,
         "files": made.files,
     } | ({"diff": [{"prepared": f"writes {name}"} for name in made.rewritten]} if task.diff else {})
@@ -119,8 +129,10 @@ MODULE = Module(
                 "seconds": {"type": "float", "required": True},
             },
         },
+        **given.OPTIONS,
     },
     run,
+    requires=("kubernetes", "plotly", "jinja2"),
 )
 
 

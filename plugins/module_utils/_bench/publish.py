@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import csv
-import io
+import functools
 import json
 import re
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from .analysis.samples import Sample
@@ -24,15 +25,21 @@ _COLUMNS = (
     "run_uri",
     "sample_uri",
 )
+_KEPT = 64
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 Row = dict[str, Any]
 
 
-def rows(samples: Iterable[Sample], header: Mapping[str, Any], metadata: Mapping[str, Any]) -> list[Row]:
-    """A sample's id follows from the run and the sample, so publishing again gives the same files."""
+def rows(samples: Iterable[Sample], header: Mapping[str, Any], metadata: Mapping[str, Any]) -> Iterator[Row]:
+    """A sample's id follows from the run and the sample, so publishing again gives the same files.
+
+    Rows whose metadata is equal share one object, which lets the writers prepare its text once.
+    """
     run = uuid.uuid5(uuid.NAMESPACE_OID, f"{header['run_id']} {header['at']}")
-    return [
-        {
+    merged = functools.lru_cache(_KEPT)(lambda own: {**metadata, **dict(own)})
+    for number, sample in enumerate(samples):
+        yield {
             "metric": sample.metric,
             "value": float(sample.value),
             "unit": sample.unit,
@@ -43,19 +50,28 @@ def rows(samples: Iterable[Sample], header: Mapping[str, Any], metadata: Mapping
             "owner": header["owner"],
             "run_uri": header["run_id"],
             "sample_uri": str(uuid.uuid5(run, f"{number} {sample.metric} {sample.timestamp}")),
-            "metadata": {**metadata, **sample.metadata},
+            "metadata": merged(tuple(sample.metadata.items())),
         }
-        for number, sample in enumerate(samples)
-    ]
 
 
-def as_json(published: list[Row], *, collapse_labels: bool) -> str:
-    if collapse_labels:
-        published = [
-            {key: value for key, value in row.items() if key != "metadata"} | {"labels": _labels(row["metadata"])}
-            for row in published
-        ]
-    return "".join(json.dumps(row) + "\n" for row in published)
+def _with_text(published: Iterable[Row], text_of: Callable[[Mapping[str, Any]], str]) -> Iterator[tuple[Row, str]]:
+    """Each row without its metadata, and the text for that."""
+    known: dict[int, tuple[Mapping[str, Any], str]] = {}  # Holding the object keeps its id from being used again.
+    for row in published:
+        rest = dict(row)
+        metadata = rest.pop("metadata")
+        if id(metadata) not in known:
+            if len(known) > _KEPT:
+                known.clear()
+            known[id(metadata)] = metadata, text_of(metadata)
+        yield rest, known[id(metadata)][1]
+
+
+def as_json(published: Iterable[Row], *, collapse_labels: bool) -> Iterator[str]:
+    def ending(metadata: Mapping[str, Any]) -> str:
+        return json.dumps({"labels": _labels(metadata)} if collapse_labels else {"metadata": metadata})[1:]
+
+    return (f"{json.dumps(row)[:-1]}, {text}\n" for row, text in _with_text(published, ending))
 
 
 def _labels(metadata: Mapping[str, Any]) -> str:
@@ -63,16 +79,14 @@ def _labels(metadata: Mapping[str, Any]) -> str:
     return ",".join(f"|{key}:{str(value).replace('|', '¦')}|" for key, value in sorted(metadata.items()))
 
 
-def as_csv(published: list[Row]) -> str:
-    keys = sorted({key for row in published for key in row["metadata"]} - set(_COLUMNS))
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, *keys])
-    for row in published:
-        writer.writerow(map(_cell, (*(row[key] for key in _COLUMNS), *(row["metadata"].get(key, "") for key in keys))))
-    return text.getvalue()
+def as_csv(published: Iterable[Row], metadata_keys: Iterable[str]) -> Iterator[str]:
+    keys = sorted(set(metadata_keys) - set(_COLUMNS))
+    line: Callable[[Iterable[Any]], str] = csv.writer(SimpleNamespace(write=str)).writerow
+    yield line(map(_cell, (*_COLUMNS, *keys)))
+    for row, text in _with_text(published, lambda metadata: line(_cell(metadata.get(key, "")) for key in keys)):
+        yield f"{line(_cell(row[key]) for key in _COLUMNS)[:-2]},{text}"
 
 
 def _cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

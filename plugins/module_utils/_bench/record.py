@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -60,19 +61,10 @@ class Record:
         """A last line that was cut short, by a kill or a full disk, is left out."""
         path = directory / FILE_NAME
         try:
-            texts = path.read_bytes().splitlines(keepends=True)
+            with path.open("rb") as file:
+                lines = list(_lines(file, path))
         except OSError as error:
             raise InputError(f"Cannot read the record {path}: {error.strerror}.") from error
-        lines = []
-        for number, text in enumerate(texts, 1):
-            try:
-                line = json.loads(text)
-            except ValueError:
-                line = None
-            if isinstance(line, dict) and {"type", "at"} <= line.keys():
-                lines.append(line)
-            elif text.strip() and text.endswith(b"\n"):
-                raise InputError(f"Line {number} of {path} is not a line of a record.")
         if not lines or lines[0]["type"] != "run":
             raise InputError(f"{path} does not begin with a run's settings.")
         if lines[0].get("format") != FORMAT:
@@ -80,3 +72,20 @@ class Record:
                 f"{path} has format {lines[0].get('format')}, and this release reads {FORMAT}. Upgrade it."
             )
         return cls(lines)
+
+
+def _lines(texts: Iterable[bytes], path: Path) -> Iterator[Line]:
+    for number, text in enumerate(texts, 1):
+        try:
+            line = json.loads(text, object_pairs_hook=_sharing_keys)
+        except ValueError:
+            line = None
+        if isinstance(line, dict) and {"type", "at"} <= line.keys():
+            yield line
+        elif text.strip() and text.endswith(b"\n"):
+            raise InputError(f"Line {number} of {path} is not a line of a record.")
+
+
+def _sharing_keys(pairs: list[tuple[str, Any]]) -> Line:
+    """Each second names every pod again, and those names would be most of a long record's memory."""
+    return {sys.intern(key): value for key, value in pairs}

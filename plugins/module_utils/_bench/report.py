@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from .._errors import HostError
 from .._task import Task
 from .analysis import samples
+from .analysis.samples import Sample
 from .analysis.summary import summarise
 from .analysis.timeline import Timeline
+from .output import write
+from .page.run_page import run_page
 from .publish import Row, as_csv, as_json, rows
 from .record import Record, RecordWriter
 
@@ -20,13 +23,20 @@ from .record import Record, RecordWriter
 @dataclass(frozen=True)
 class Report:
     summary: dict[str, Any]
-    headline: list[Row]
-    series: list[Row]
+    samples: list[Row]
     files: list[str]
     rewritten: list[str]
 
 
-def report(directory: Path, lifecycle: Sequence[Mapping[str, Any]], task: Task, *, collapse_labels: bool) -> Report:
+def report(
+    directory: Path,
+    lifecycle: Sequence[Mapping[str, Any]],
+    task: Task,
+    *,
+    collapse_labels: bool,
+    full_samples: bool = False,
+    given: Mapping[str, Any] | None = None,
+) -> Report:
     """`lifecycle` holds times that became known only after the measurement. They join the record."""
     record = Record.read(directory)
     known = {(line["resource"], line["phase"]) for line in record["lifecycle"]}
@@ -40,28 +50,26 @@ def report(directory: Path, lifecycle: Sequence[Mapping[str, Any]], task: Task, 
         RecordWriter(directory, new=False).write(*news)
 
     timeline = Timeline(record)
-    summary = summarise(timeline)
+    summary = summarise(timeline, given)
     metadata = samples.run_metadata(timeline, summary)
-    headline = rows(samples.headline(timeline, summary), record.header, metadata)
-    series = rows(samples.series(timeline), record.header, metadata)
-    contents = {
-        "summary.json": json.dumps(summary, indent=2) + "\n",
-        "perfkitbenchmarker_results.json": as_json(headline + series, collapse_labels=collapse_labels),
-        "samples.csv": as_csv(headline + series),
+    headline = list(samples.headline(timeline, summary))
+
+    def details() -> Iterator[Sample]:  # Made anew for each use: those of a long run do not fit in memory.
+        return chain(samples.series(timeline), samples.of_pods(timeline, summary))
+
+    def published(*, full: bool = True) -> Iterator[Row]:
+        parts = (headline, details()) if full else (headline,)
+        return chain.from_iterable(rows(part, record.header, metadata) for part in parts)
+
+    keys = {key for sample in chain(headline, details()) for key in sample.metadata}
+    contents: dict[str, Callable[[], Iterable[str]]] = {
+        "summary.json": lambda: [json.dumps(summary, indent=2), "\n"],
+        "perfkitbenchmarker_results.json": lambda: as_json(published(), collapse_labels=collapse_labels),
+        "samples.csv": lambda: as_csv(published(), keys | metadata.keys()),
+        "report.html": lambda: [run_page(timeline, summary, metadata)],
     }
-    rewritten = [name for name, text in contents.items() if _write(directory / name, text.encode(), task.check_mode)]
-    return Report(summary, headline, series, [str(directory / name) for name in contents], rewritten)
-
-
-def _write(path: Path, content: bytes, check_mode: bool) -> bool:
-    partial = path.with_name(f".{path.name}.part")
-    try:
-        if path.exists() and path.read_bytes() == content:
-            return False
-        if not check_mode:
-            partial.write_bytes(content)
-            partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise HostError(f"Cannot write {path}: {error.strerror}. The record is unharmed.") from error
-    return True
+    rewritten = []
+    for name, pieces in contents.items():
+        if write(directory / name, pieces(), check_mode=task.check_mode):
+            rewritten.append(name)
+    return Report(summary, list(published(full=full_samples)), [str(directory / name) for name in contents], rewritten)

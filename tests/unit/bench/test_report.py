@@ -53,9 +53,9 @@ def test_a_second_report_and_check_mode_change_nothing(tmp_path):
     before = record.read_bytes()
     assert make(tmp_path, DELETED, check_mode=True).rewritten
     assert ([*tmp_path.iterdir()], record.read_bytes()) == ([record], before)
-    assert len(make(tmp_path, DELETED).rewritten) == 3
+    assert len(make(tmp_path, DELETED).rewritten) == 4
     assert make(tmp_path, DELETED).rewritten == []
-    assert [row["value"] for row in make(tmp_path).headline if row["metric"] == "Time to Delete"] == [2.5]
+    assert [row["value"] for row in make(tmp_path).samples if row["metric"] == "Time to Delete"] == [2.5]
 
 
 def test_a_record_opens_wherever_it_was_cut(tmp_path):

@@ -1,0 +1,168 @@
+"""comparison.html."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle, groupby
+from typing import Any
+
+from ..comparison import table
+from ..comparison.runs import Group
+from . import words
+from .charts import BLUE, GREEN, INK, ORANGE, PURPLE, RED, Chart, Series, figure
+from .html import render
+
+_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, "#0891b2", "#db2777", INK)
+_MAX_LINES, _MAX_SECTIONS = 10, 60
+
+_TEMPLATE = """{% extends "frame" %}
+{% import "parts" as parts %}
+{% macro heads(first) %}
+<thead><tr><th>{{ first }}</th>{% for group in groups %}
+<th><i class="patch" style="--c:{{ colours[group.name] }}"></i>{{ group.name }}
+<small>{{ group.label }}</small></th>{% endfor %}</tr></thead>
+{% endmacro %}
+{% macro figures_of(sections, only_main) %}
+<div class="scroll"><table class="wide">{{ heads("") }}
+{% for section, rows in sections %}
+<tr class="part"><th colspan="{{ groups|length + 1 }}">{{ section }}</th></tr>
+{% for row in rows if row.main or not only_main %}
+<tr><th>{{ row.title }}<small>{{ row.figure }}</small></th>
+{% for name, cell in row.groups.items() %}<td>
+{% if cell.median is not none %}<b>{{ cell.median|amount(row.unit) }}</b>
+{% else %}<span class="none">none</span>{% endif %}
+{% if table.change(cell, row.unit) %} {{ table.change(cell, row.unit) }}
+ <span class="tag {{ cell.difference.verdict }}">{{ table.VERDICTS[cell.difference.verdict] }}</span>{% endif %}
+{% if only_main and cell.median is not none %}<div class="strip" style="--c:{{ colours[name] }}">
+{% for left in places(row, cell) %}<i style="left:{{ left }}%"></i>{% endfor %}</div>{% endif %}
+<small>{{ ([table.interval(cell, row.unit), table.nulls(cell)] + cell.reasons[:2])|select|join("; ") }}</small>
+</td>{% endfor %}</tr>
+{% endfor %}{% endfor %}
+</table></div>
+{% endmacro %}
+
+{% block title %}Autoscaling comparison{% endblock %}
+{% block main %}
+<header><b>Autoscaling comparison</b>
+<span>{{ runs|count("valid run") }} in {{ groups|length|count("group") }}</span></header>
+{{ parts.verdict(*verdict) }}
+
+{% if checks %}
+<section id="checks"><h2>Thresholds</h2><div class="scroll"><table>
+{% for check in checks %}
+<tr><td class="tight"><span class="tag {{ check.outcome }}">{{ check.outcome }}</span></td><td>{{ check.group }}</td>
+<td>{{ check.message }}</td></tr>
+{% endfor %}
+</table></div></section>
+{% endif %}
+
+{% if sections %}
+<section id="figures-main"><h2>Side by side</h2>
+<p class="hint">The median of each group, and below it a dot for each run and the
+{{ comparison.confidence|amount("share") }} interval of the median.
+{% for group in groups if group.compared_with %}
+{{ group.name }} is compared with {{ group.compared_with }}.{% endfor %}</p>
+{{ figures_of(sections, true) }}
+<details id="figures-all"><summary>All figures</summary>{{ figures_of(sections, false) }}
+{% if more %}<p class="hint">comparison.json has the later stages too.</p>{% endif %}</details>
+</section>
+
+<section id="timeline"><h2>Each run over time</h2>
+{% for chart in charts %}{{ parts.chart(chart) }}{% endfor %}
+<p class="hint">Seconds since the load began. A line is a run, up to {{ max_lines }} of each group.</p>
+</section>
+{% endif %}
+
+{% if groups|length > 1 %}
+<section id="settings"><h2>Settings that differ</h2>
+{% if comparison.settings %}<div class="scroll"><table class="wide">{{ heads("Setting") }}
+{% for name, values in comparison.settings.items() %}
+<tr><th>{{ name }}</th>{% for value in values.values() %}<td>{{ value|setting }}</td>{% endfor %}</tr>
+{% endfor %}
+</table></div>{% else %}<p>None.</p>{% endif %}
+</section>
+{% endif %}
+
+<section id="runs"><h2>Runs</h2><table class="facts">
+{% for group in groups %}
+<tr><th>{{ group.name }}: {{ group.label }}{{ " (baseline)" if group.baseline else "" }}</th>
+<td>{{ group.runs|map(attribute="run_id")|join(", ") or "no valid run" }}</td></tr>
+{% endfor %}
+{% for run in comparison.left_out %}
+<tr><th><span class="tag bad">left out</span> {{ run.run_id }}</th><td>{{ run.reasons|join(" ") }}</td></tr>
+{% endfor %}
+</table></section>
+{% endblock %}
+"""
+
+
+def comparison_page(comparison: Mapping[str, Any], groups: Sequence[Group]) -> str:
+    colours = dict(zip((group.name for group in groups), cycle(_COLOURS), strict=False))
+    sections = [(name, list(rows)) for name, rows in groupby(comparison["figures"], lambda row: row["section"])]
+
+    def lines(track: str, *, stepped: bool) -> list[Series]:
+        runs = ((group, run) for group in groups for run in group.runs[:_MAX_LINES])
+        return [Series(g.name, run.tracks[track], colours[g.name], width=1.2, stepped=stepped) for g, run in runs]
+
+    charts = [
+        Chart("Ready replicas", "pods", lines("ready", stepped=True), 230, counts=True),
+        Chart("Latency p95", "milliseconds, logarithmic", lines("p95", stepped=False), 230, log=True),
+    ]
+    seconds = max((each.track.step_s * (len(each.track.values) - 1) for each in charts[0].series), default=0)
+    return render(
+        _TEMPLATE,
+        [figure(chart, seconds or 1, []) for chart in charts] if sections else [],
+        comparison=comparison,
+        groups=comparison["groups"],
+        runs=sum(len(group.runs) for group in groups),
+        verdict=_verdict(comparison),
+        checks=sorted(table.shown_checks(comparison), key=lambda check: check["outcome"] == "passed"),
+        sections=sections[:_MAX_SECTIONS],
+        more=len(sections) > _MAX_SECTIONS,
+        colours=colours,
+        charts=charts,
+        max_lines=_MAX_LINES,
+        table=table,
+        places=_places,
+    )
+
+
+def _places(row: Mapping[str, Any], cell: Mapping[str, Any]) -> list[float]:
+    """Where a cell's runs lie, in percent of a scale from 0 that the whole row shares."""
+    top = max((value for each in row["groups"].values() for value in each["values"] if value), default=1)
+    return [round(100 * value / top, 1) for value in cell["values"] if value is not None]
+
+
+def _verdict(comparison: Mapping[str, Any]) -> tuple[str, str, list[str]]:
+    real = [
+        f"{row['title']} ({row['section'].split(':')[0].lower()}) is {cell['difference']['verdict']} in {name}: "
+        f"{table.change(cell, row['unit'])}."
+        for row in comparison["figures"]
+        for name, cell in row["groups"].items()
+        if row["main"] and cell["difference"] and cell["difference"]["verdict"] in ("lower", "higher")
+    ]
+    verdicts = {
+        c["difference"]["verdict"] for row in comparison["figures"] for c in row["groups"].values() if c["difference"]
+    }
+    lines = [" ".join(real[:6])] * bool(real) + comparison["notes"]
+    if left_out := len(comparison["left_out"]):
+        lines.append(f"Left out as invalid: {words.count(left_out, 'run')}.")
+    outcomes = [check["outcome"] for check in table.shown_checks(comparison)]
+    if not comparison["passed"]:
+        title = f"{outcomes.count('failed')} of {words.count(len(outcomes), 'check')} failed"
+        return "bad", title if outcomes else "No run can be read", lines
+    if skipped := outcomes.count("skipped"):
+        return "warn", f"No threshold is missed, but {skipped} of {len(outcomes)} could not be checked", lines
+    if outcomes:
+        return "good", "Every threshold is met", lines
+    if real:
+        return "", f"{words.count(len(real), 'difference')} in the main figures beyond the noise", lines
+    if "within_noise" in verdicts:
+        return (
+            "",
+            "No main figure differs beyond the noise" + ", where runs are enough" * ("too_few_runs" in verdicts),
+            lines,
+        )
+    if verdicts:
+        return "warn", "Too few runs to tell a difference from noise", lines
+    return "", f"{words.count(len(comparison['groups'][0]['runs']), 'run')} of one configuration", lines
