@@ -4,6 +4,7 @@ action_groups:
   k8s:
     - drain
     - evict
+    - gke_disk_labels
     - gpu_driver
     - gpu_wait
     - hpa_measure
@@ -17,4 +18,5 @@ action_groups:
     - gke_cluster_info
     - gke_disk_labels
     - gke_node_pool
+    - gke_teardown
     - image_build

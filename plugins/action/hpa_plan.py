@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import getpass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,11 @@ class ActionModule(ActionBase):
         for name in ("behavior", "tolerations"):
             settings[name] = _without_unset(settings[name])
         settings["owner"] = settings["owner"] or _user()
-        plan = make_plan(settings, self._find_file, teardown=teardown)
+        if settings["build_context"]:
+            settings["build_context"] = self._find(settings["build_context"], Path.is_dir) or settings["build_context"]
+        plan = make_plan(settings, lambda name: self._find(name, Path.is_file), teardown=teardown)
+        if plan["google"] and not teardown:
+            _check_cluster(plan["google"])
         if plan["provider"] == "local":
             password = self._play_context.become_pass or {"ansible_become_password", "ansible_become_pass"} & {
                 *variables
@@ -54,15 +59,30 @@ class ActionModule(ActionBase):
             check_can_start(become_possible=bool(password))
         return plan
 
-    def _find_file(self, name: str) -> str | None:
+    def _find(self, name: str, is_there: Callable[[Path], bool]) -> str | None:
         """In the working directory, else where Ansible looks: beside the playbook and in its files folder."""
         path = Path(name).expanduser()
-        if not path.is_file():
+        if not is_there(path):
             try:
                 path = Path(self._find_needle("files", name))
             except AnsibleError:
                 return None
-        return str(path.absolute()) if path.is_file() else None
+        return str(path.absolute()) if is_there(path) else None
+
+
+def _check_cluster(google: dict[str, Any]) -> None:
+    """By gke_cluster's own rules, so that nothing is built for a cluster that it would refuse."""
+    from ..modules.gke_cluster import MODULE
+
+    if lacking := missing(MODULE.requires):
+        raise HostError(missing_required_lib(", ".join(lacking)))
+    from ..module_utils._google.cluster_spec import cluster_from
+
+    params = google["options"] | {key: google[key] for key in ("name", "location", "autopilot")}
+    checked = ArgumentSpecValidator(MODULE.argument_spec, **MODULE.rules).validate(params)
+    if checked.error_messages:
+        raise InputError(f"hpa_bench_gke_options: {' '.join(checked.error_messages)}")
+    cluster_from(checked.validated_parameters)
 
 
 def _without_unset(value: Any) -> Any:

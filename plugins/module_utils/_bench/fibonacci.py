@@ -11,6 +11,7 @@ from typing import Any
 from kubernetes.utils import parse_quantity
 
 from .._errors import InputError
+from . import google
 
 _COMMON: dict[str, Any] = {
     "workers": 4,
@@ -73,9 +74,13 @@ _RANGES = {
 _NAME = r"[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?"
 
 
+def size_of(given: Mapping[str, Any]) -> str:
+    return given["size"] or ("perfkit" if given["provider"] in google.PROVIDERS else "small")
+
+
 def resolve(given: Mapping[str, Any]) -> dict[str, Any]:
     """The size's values under the user's."""
-    size = given["size"] or "small"
+    size = size_of(given)
     defaults: dict[str, Any] = {"size": size} | _COMMON | SIZES[size]
     values = {name: defaults[name] if given[name] is None else given[name] for name in SETTINGS}
     values["behavior"] = {

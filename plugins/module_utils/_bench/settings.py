@@ -13,14 +13,14 @@ from typing import Any
 
 from .._errors import InputError
 from .._names import nearest
-from . import fibonacci
+from . import fibonacci, google
 from .profiles import SHIPPED, read_profile, stages_of
 from .request import check_headers, check_url, join_url, masked
 
 PREFIX = "hpa_bench_"
 Settings = dict[str, Any]  # By the variables' names without the prefix. None is unset.
 
-_OUTPUTS = ("summary", "samples")
+_OUTPUTS = ("summary", "samples", "built_image")
 _FOR_EXISTING = ("kubeconfig", "context")
 _FOR_MANIFESTS = ("scale_target", "service", "port")
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
@@ -38,7 +38,7 @@ def check_names(variables: Iterable[str], known: Collection[str]) -> None:
 
 
 def make_plan(given: Settings, find_file: Callable[[str], str | None], *, teardown: bool = False) -> Settings:
-    """The settings with nothing left open, and without what may be secret in the request and the kubeconfig."""
+    """The settings with nothing left open, and without what may be secret in the request and the credentials."""
     plan = dict(given)
     _provider(plan)
     _workload(plan, find_file)
@@ -47,16 +47,17 @@ def make_plan(given: Settings, find_file: Callable[[str], str | None], *, teardo
     _match(plan, "run_id", _RUN_ID, "at most 63 letters, digits and inner dots, dashes or underscores")
     if not teardown:
         _results(plan)
-    del plan["kubeconfig"]
+    plan["google"] = google.resolve(plan, teardown=teardown) if plan["provider"] in google.PROVIDERS else None
+    del plan["kubeconfig"], plan["google_credentials"]
     return plan
 
 
 def _provider(plan: Settings) -> None:
-    if plan["provider"] == "local":
-        _refuse(plan, _FOR_EXISTING, f"is used only with {PREFIX}provider=existing, and the provider is local")
-    else:
-        local = [name for name in plan if name.startswith("local_")]
-        _refuse(plan, local, f"is used only with {PREFIX}provider=local, and the provider is {plan['provider']}")
+    local = [name for name in plan if name.startswith("local_")]
+    for names, providers in ((_FOR_EXISTING, ["existing"]), (local, ["local"]), (google.SETTINGS, google.PROVIDERS)):
+        if plan["provider"] not in providers:
+            only = " or ".join(providers)
+            _refuse(plan, names, f"is used only with {PREFIX}provider={only}, and the provider is {plan['provider']}")
     if plan["local_cache_dir"]:
         plan["local_cache_dir"] = str(Path(plan["local_cache_dir"]).absolute())
     _match(plan, "namespace", _LABEL, "at most 63 lower-case letters, digits and inner dashes")
@@ -94,7 +95,7 @@ def _load(plan: Settings, find_file: Callable[[str], str | None]) -> None:
     if data is not None:
         _refuse(plan, ("profile",), f"and {PREFIX}stages both give the load. Set only one")
     elif plan["profile"] or not plan["locustfile"]:
-        origin = plan["profile"] = plan["profile"] or fibonacci.SIZES[plan["size"] or "small"]["profile"]
+        origin = plan["profile"] = plan["profile"] or fibonacci.SIZES[fibonacci.size_of(plan)]["profile"]
         if origin in SHIPPED:
             data = SHIPPED[origin]
         elif path := find_file(origin):

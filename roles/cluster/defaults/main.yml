@@ -4,3 +4,9 @@ cluster_state: present
 cluster_name: ""
 cluster_kubeconfig: ""
 cluster_context: ""
+cluster_project: ""
+cluster_location: ""
+cluster_gke_options: {}
+cluster_google_credentials: {}
+cluster_run_id: ""
+cluster_owner: ""

@@ -8,12 +8,15 @@ argument_specs:
       - Sets C(cluster_created), true if the cluster was not there before; C(cluster_python_image), an image with
         Python that the cluster can run; C(cluster_metadata) for samples; and C(cluster_lifecycle), the times to
         create and delete as M(scalebench.kube.hpa_report) takes them.
+      - Sets C(cluster_gpus), with a C(resource) and C(node_selectors) for each pool of Google's that has GPUs.
     author: scalebench.kube maintainers
     options:
       cluster_provider:
-        description: V(local) starts a cluster on this machine. V(existing) uses any cluster, and never removes it.
+        description: >-
+          V(local) starts a cluster on this machine. V(existing) uses any cluster, and never removes it. V(gke) and
+          V(autopilot) create one on Google Cloud, and refuse one that this role did not create.
         type: str
-        choices: [local, existing]
+        choices: [local, existing, gke, autopilot]
         default: local
       cluster_state:
         description: Whether the cluster should exist.
@@ -21,11 +24,13 @@ argument_specs:
         choices: [present, absent]
         default: present
       cluster_name:
-        description: The cluster's name. By default C(scalebench) for a local one and the context for an existing one.
+        description: The cluster's name. By default C(scalebench), and the context for an existing one.
         type: str
         default: ""
       cluster_kubeconfig:
-        description: The kubeconfig of an existing cluster. By default C(K8S_AUTH_*), E(KUBECONFIG) or C(~/.kube/config).
+        description:
+          - The kubeconfig of an existing cluster. By default C(K8S_AUTH_*), E(KUBECONFIG) or C(~/.kube/config).
+          - For Google's, the file to write. By default one that lasts as long as the playbook runs.
         type: raw
         default: ""
       cluster_context:
@@ -51,3 +56,30 @@ argument_specs:
       cluster_local_metrics_resolution:
         description: Its C(metrics_resolution).
         type: int
+      cluster_project:
+        description: The Google Cloud project. By default E(GCP_PROJECT), else the one that the credentials name.
+        type: str
+        default: ""
+      cluster_location:
+        description: The C(location) of M(scalebench.kube.gke_cluster).
+        type: str
+        default: ""
+      cluster_gke_options:
+        description: Its other options.
+        type: dict
+        default: {}
+      cluster_google_credentials:
+        description: Its options for logging in, such as C(auth_kind) and C(service_account_file).
+        type: dict
+        default: {}
+      cluster_run_id:
+        description: The value of the label C(scalebench-run) on Google's cluster. By default the cluster's name.
+        type: str
+        default: ""
+      cluster_owner:
+        description: The value of its label C(scalebench-owner).
+        type: str
+        default: ""
+      cluster_dns_timeout:
+        description: Seconds to wait for the DNS of Google's cluster. By default 600, and 120 on Autopilot.
+        type: float

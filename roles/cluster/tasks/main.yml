@@ -4,7 +4,8 @@
     cluster_connection: {}
     cluster_created: false
     cluster_lifecycle: []
+    cluster_gpus: []
   when: cluster_state == 'present'
 
 - name: Use the provider {{ cluster_provider }}
-  ansible.builtin.include_tasks: "{{ cluster_provider }}.yml"
+  ansible.builtin.include_tasks: "{{ 'google_' ~ cluster_state if cluster_provider in ['gke', 'autopilot'] else cluster_provider }}.yml"

@@ -7,3 +7,9 @@ _cluster_download_variables: [http_proxy, https_proxy, no_proxy, HTTP_PROXY, HTT
 _cluster_root_environment: >-
   {{ dict(_cluster_download_variables | zip(query('ansible.builtin.env', *_cluster_download_variables))
           | selectattr(1) | rejectattr(1, 'search', '@'), PYTHONDONTWRITEBYTECODE='1') }}
+
+_cluster_name: "{{ cluster_name or 'scalebench' }}"
+_cluster_labels:
+  scalebench-run: "{{ cluster_run_id or _cluster_name }}"
+  scalebench-owner: "{{ cluster_owner }}"
+  scalebench-cluster: "{{ _cluster_name }}"

@@ -11,9 +11,11 @@ argument_specs:
     author: scalebench.kube maintainers
     options: &options
       hpa_bench_provider:
-        description: V(local) starts a cluster on this machine. V(existing) uses yours.
+        description: >-
+          V(local) starts a cluster on this machine. V(existing) uses yours. V(gke) creates a GKE Standard cluster and
+          V(autopilot) an Autopilot one, which cost money.
         type: str
-        choices: [local, existing]
+        choices: [local, existing, gke, autopilot]
         default: local
       hpa_bench_kubeconfig:
         description: >-
@@ -25,7 +27,8 @@ argument_specs:
         type: str
       hpa_bench_cluster_name:
         description: >-
-          The name of the local cluster, by default C(scalebench). For an existing one, only a label for the samples.
+          The name of the local cluster, by default C(scalebench), or of Google's, by default C(scalebench-) and the
+          run's id. For an existing one, only a label for the samples.
         type: str
       hpa_bench_keep_cluster:
         description: Leave a cluster that the run started. The workload is removed all the same.
@@ -50,13 +53,56 @@ argument_specs:
       hpa_bench_local_cache_dir:
         description: Where the local cluster keeps its programs between runs. By default C(/var/cache/scalebench).
         type: path
+      hpa_bench_project:
+        description: The Google Cloud project. By default E(GCP_PROJECT), else the one that the credentials name.
+        type: str
+      hpa_bench_location:
+        description: >-
+          A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need it. Autopilot takes the
+          zone's region.
+        type: str
+      hpa_bench_google_credentials:
+        description: How to log in to Google. By default by C(GCP_*), else by Application Default Credentials.
+        type: dict
+        options:
+          auth_kind:
+            description: Where tokens come from.
+            type: str
+            choices: [application, serviceaccount, machineaccount, accesstoken]
+          service_account_file: {description: The path of a JSON key., type: path}
+          service_account_contents: {description: That key itself., type: raw}
+          service_account_email: {description: Which of the machine's accounts to use., type: str}
+          access_token: {description: A token. It must outlast the run., type: str}
+          auth_scopes: {description: The scopes of the tokens., type: list, elements: str}
+      hpa_bench_machine_type:
+        description: The machines of GKE's default pool. By default C(n4-standard-2).
+        type: str
+      hpa_bench_min_nodes:
+        description: The fewest nodes of that pool in each zone, which it starts with. By default 3.
+        type: int
+      hpa_bench_max_nodes:
+        description: Its most nodes in each zone. By default 50.
+        type: int
+      hpa_bench_gke_options:
+        description: More options of M(scalebench.kube.gke_cluster), such as C(release_channel) or C(node_pools).
+        type: dict
+      hpa_bench_build_image:
+        description: >-
+          Build the built-in workload's image with Cloud Build while the cluster comes up, into a repository that goes
+          with the run.
+        type: bool
+      hpa_bench_build_context:
+        description: >-
+          A folder with a Dockerfile to build in that way. Your manifests' templates find the image in
+          C(hpa_bench_built_image).
+        type: path
       hpa_bench_namespace:
         description: The namespace that the run creates and deletes. By default the manifests' own, else C(fib).
         type: str
       hpa_bench_size:
         description: >-
           Defaults for the built-in workload and the profile. V(small), the default, fits two cores. V(perfkit) is
-          PerfKitBenchmarker's.
+          PerfKitBenchmarker's, and the default on V(gke) and V(autopilot).
         type: str
         choices: [small, perfkit]
       hpa_bench_image:
@@ -203,7 +249,7 @@ argument_specs:
         default: results
       hpa_bench_run_id:
         description: >-
-          The run's id. By default the time and four random digits. For a teardown, the run whose namespace goes.
+          The run's id. By default the time and four random digits. For a teardown, the run whose leavings go.
         type: str
       hpa_bench_owner:
         description: The C(owner) of the samples. By default your user name.
@@ -223,5 +269,6 @@ argument_specs:
     short_description: Remove what a cancelled run left
     description:
       - Give it the run's variables. It removes the local cluster, or from an existing one the namespace if a run created it.
+      - On Google Cloud it deletes, by label, what your runs left in the location's region.
     author: scalebench.kube maintainers
     options: *options

@@ -30,6 +30,11 @@
         msg: The local cluster is still up, with the kubeconfig {{ cluster_connection.kubeconfig }}. teardown.yml removes it.
       when: _hpa_bench_input.plan.provider == 'local' and cluster_connection | default({}) != {}
 
+    - name: Say that the cluster costs money
+      ansible.builtin.debug:
+        msg: The cluster {{ _hpa_bench_input.plan.google.name }} is still there, and costs money. teardown.yml removes it.
+      when: _hpa_bench_input.plan.google is not none and not _hpa_bench_removes_cluster and (cluster_created or cluster_connection | default({}) != {})
+
   always:
     - name: Write the samples and the summary # noqa: no-handler
       scalebench.kube.hpa_report:

@@ -77,5 +77,12 @@
       register: _hpa_bench_measured
 
   always:
-    - name: Clean up and report
-      ansible.builtin.import_tasks: finish.yml
+    - name: Clean up and report, and remove the image even if that fails
+      block:
+        - name: Clean up and report
+          ansible.builtin.import_tasks: finish.yml
+
+      always:
+        - name: Remove the image
+          ansible.builtin.include_tasks: image_remove.yml
+          when: _hpa_bench_builds

@@ -24,3 +24,17 @@
   ansible.builtin.import_tasks: cluster.yml
   vars:
     _hpa_bench_cluster_state: absent
+  when: _hpa_bench_input.plan.google is none
+
+- name: Remove what runs left on Google Cloud
+  scalebench.kube.gke_teardown:
+    project: "{{ _hpa_bench_input.plan.project }}"
+    location: "{{ _hpa_bench_input.plan.google.region }}"
+    run_id: "{{ _hpa_bench_input.plan.run_id }}"
+    owner: "{{ _hpa_bench_input.plan.owner }}"
+    cluster: "{{ _hpa_bench_input.plan.cluster_name }}"
+    warn_of_others: true
+  module_defaults:
+    scalebench.kube.gke_teardown: "{{ _hpa_bench_google }}"
+  become: false
+  when: _hpa_bench_input.plan.google is not none

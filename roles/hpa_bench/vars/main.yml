@@ -1,6 +1,9 @@
 ---
+hpa_bench_built_image: "{{ (_hpa_bench_build.image | default('not-built-yet')) if _hpa_bench_builds else '' }}"
+_hpa_bench_builds: "{{ _hpa_bench_input.plan.google.build | default(none) is not none }}"
+_hpa_bench_google: "{{ hpa_bench_google_credentials | default({}, true) }}"
 # The settings are checked before there is a cluster to name its image.
-_hpa_bench_image: "{{ _hpa_bench_input.plan.image or cluster_python_image | default('python:3.12-slim') }}"
+_hpa_bench_image: "{{ _hpa_bench_input.plan.image or hpa_bench_built_image or cluster_python_image | default('python:3.12-slim') }}"
 _hpa_bench_sources: "{{ _hpa_bench_input.plan.manifests or [role_path ~ '/templates/fib.yml.j2'] }}"
 _hpa_bench_templates: "{{ _hpa_bench_sources | select('search', '[.]j2$') }}"
 _hpa_bench_definition: "{{ query('ansible.builtin.template', *_hpa_bench_templates) }}"
