@@ -30,6 +30,7 @@ _SIGNS = {
     "stockout": r"GCE_STOCKOUT|RESOURCE_POOL_EXHAUSTED|does not have enough resources",
     "busy": r"CLUSTER_ALREADY_HAS_OPERATION|incompatible operation|Please wait and try again",
     "rate_limit": r"rate_?Limit_?Exceeded",
+    "conflict": r"fingerprint mismatch",
     "quota": r"INSUFFICIENT_QUOTA|QUOTA_?EXCEEDED|insufficient (regional |project )?quota|project quota"
     r"|quota '?\w+'? exceeded",
 }

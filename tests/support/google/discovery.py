@@ -51,7 +51,8 @@ def match(method_ids, verb, path):
         if method(method_id)["httpMethod"] == verb:
             for pattern in _patterns(method_id):
                 if found := pattern.fullmatch(path):
-                    return method_id, {name: unquote(value) for name, value in found.groupdict().items()}
+                    whole = re.findall(r"\{\+(\w+)\}", method(method_id)["path"])  # In these, %2F is not a slash.
+                    return method_id, {k: v if k in whole else unquote(v) for k, v in found.groupdict().items()}
     return None
 
 
