@@ -6,36 +6,20 @@ class ModuleDocFragment:
 options:
   success:
     description:
-      - Rules, any one of which ends the wait with success. Each is a condition, or a field and its values.
+      - A list of rules, any one of which ends the wait with success.
+      - A rule with C(condition) names the type of an entry in C(status.conditions). It may add the C(status), by
+        default V(True), and a C(reason). A bare word is short for such a rule.
+      - A rule with C(field) gives a path such as C(status.phase), C(status.steps[0].state) or
+        C(metadata.labels["example.com/done"]), and C(values), one of which the field must have. They are compared
+        as text.
       - Required for a kind that is not known. For a known kind they take the place of its own success, so a job
         that ends well without meeting one of them fails the task.
-    type: list
-    elements: dict
-    suboptions: &rule
-      condition:
-        description: The type of an entry in C(status.conditions).
-        type: str
-      status:
-        description: The condition's status, V(True), V(False) or V(Unknown). By default V(True).
-        type: str
-      reason:
-        description: The condition's reason. By default any.
-        type: str
-      field:
-        description: A path such as C(status.phase), C(status.steps[0].state) or C(metadata.labels["example.com/done"]).
-        type: str
-      values:
-        description: The field's values, of which one must match. They are compared as text.
-        type: list
-        elements: raw
-        aliases: [value]
+    type: raw
   failure:
     description:
-      - Rules, any one of which fails the task at once, even if a rule of O(success) holds too.
+      - Rules as for O(success), any one of which fails the task at once, even if one of those holds too.
       - For a known kind they are added to its own failures.
-    type: list
-    elements: dict
-    suboptions: *rule
+    type: raw
   timeout:
     description: Seconds for the whole task. To gather the reasons for a failure may take a few more.
     type: float

@@ -35,7 +35,7 @@ class DefinitionAction(ControllerAction):
             raise AnsibleActionFail(str(error)) from None
         return args
 
-    def _render(self, path: str) -> str:
+    def _render(self, path: str) -> bytes:
         lookup = trust_as_template("lookup('ansible.builtin.template', scalebench_template)")
         text = self._templar.evaluate_expression(lookup, local_variables={"scalebench_template": path})
-        return str(text or "").encode().decode()  # A plain str: the YAML parser takes no tagged one.
+        return str(text or "").encode(errors="surrogateescape")

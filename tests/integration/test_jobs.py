@@ -104,8 +104,11 @@ def test_each_custom_kind_ends_both_ways(kind, custom, job):
 def test_a_batch_job_succeeds_once_and_goes_with_its_pods(job, set_pod, pods):
     predicted = job(batch_job(), check_mode=True, diff=True)
     assert (predicted["action"], predicted["diff"]["before"], pods()) == ("created", "", [])
-    done = job(batch_job(), show=when("Pending", lambda: set_pod(phase="Succeeded")))
-    assert (done["action"], done["job"]["outcome"], states(done)[-1]) == ("created", "succeeded", "Complete")
+    start = when("Pending", lambda: set_pod(phase="Running", **conditions("Ready")))
+    end = when("Running", lambda: set_pod(phase="Succeeded", **conditions(Ready="False")))
+    done = job(batch_job(), show=lambda line: (start(line), end(line)))
+    assert (done["action"], done["job"]["outcome"]) == ("created", "succeeded")
+    assert [state for state in states(done) if state != "SuccessCriteriaMet"] == ["Pending", "Running", "Complete"]
     again = job(batch_job())
     assert (again["changed"], again["job"]["uid"], states(again)) == (False, done["job"]["uid"], ["Complete"])
     assert job(batch_job(), rerun="on_failure")["changed"] is False
@@ -178,6 +181,16 @@ def test_an_old_success_does_not_pass_for_a_changed_definition(job, custom):
     assert (result["action"], states(result)) == ("updated", ["Outdated", "RUNNING", "FAILED"])
 
 
+def test_an_unknown_kind_that_has_ended_changes_only_if_it_counts_generations(job, custom):
+    work = custom(BACKUP)
+    job(work.definition, wait=False)
+    work.set(conditions("Done")).definition["spec"]["epochs"] = 2
+    assert "cannot be changed: spec.epochs" in job(work.definition, **RULES)["msg"]
+    work.set(conditions("Done") | {"observedGeneration": 1})
+    result = job(work.definition, **RULES, wait=False)
+    assert (result["action"], result["job"]["state"]) == ("updated", "Outdated")
+
+
 def test_a_status_of_an_older_generation_does_not_count(wait, custom):
     work = custom(BACKUP).create().set({"phase": "Broken", "observedGeneration": 1})
     work.patch(spec={"epochs": 2})
@@ -218,6 +231,22 @@ def test_the_pods_of_any_kind_are_found_by_their_owner(wait, custom, api, namesp
     api("POST", f"/apis/batch/v1/namespaces/{namespace}/jobs", body=worker)
     set_pod(phase="Failed", reason="Evicted")
     assert wait(**work.which, **RULES)["job"]["pods"][0]["reason"] == "Evicted"
+
+
+def test_deletion_waits_for_a_pod_that_does_not_hold_its_owner_up(job, api, namespace, pods):
+    made = job(batch_job(parallelism=0), wait=False)["job"]
+    template = made["object"]["spec"]["template"]
+    # Owned by something else, as an executor is by its driver, so the Job's controller does not adopt it.
+    driver = api("POST", f"/api/v1/namespaces/{namespace}/configmaps", body={"metadata": {"name": "driver"}})
+    owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "driver", "uid": driver["metadata"]["uid"]}
+    own = {"name": "late", "finalizers": ["example.com/hold"], "ownerReferences": [owner | {"controller": True}]}
+    path = f"/api/v1/namespaces/{namespace}/pods"
+    api("POST", path, body=template | {"metadata": template["metadata"] | own})
+    api("DELETE", f"{path}/late")
+    release = {"body": {"metadata": {"finalizers": None}}, "content_type": MERGE}
+    show = when("/late: held by", lambda: api("PATCH", f"{path}/late", **release))
+    assert job(made["object"], state="absent", show=show)["action"] == "deleted"
+    assert pods() == []
 
 
 def test_a_namesake_does_not_stand_in_for_a_deleted_job(wait, custom, api):

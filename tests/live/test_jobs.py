@@ -1,14 +1,13 @@
 """Batch Jobs in real containers."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 from ansible_collections.scalebench.kube.plugins.modules.job import MODULE
 
 from tests.support.jobs import batch_job
 from tests.support.modules import call
 
-CRASH = "[print('line', n) for n in range(50)]; raise SystemExit('no such table: orders')"
+# All on one stream, since the order of two in a log is not fixed.
+CRASH = "[print('line', n) for n in range(50)]; print('no such table: orders'); raise SystemExit(1)"
 RUNNING = {"success": [{"field": "status.ready", "values": [1]}]}
 
 
@@ -31,8 +30,9 @@ def test_jobs_end_and_say_why(job, cluster, api, namespace):
         "bad": {"script": CRASH, "options": {"log_lines": 3}},
         "init": {"pod": {"initContainers": [init]}},
     }
-    with ThreadPoolExecutor(len(cases)) as pool:
-        good, serving, bad, init = pool.map(lambda name: job(name, **cases[name]), cases)
+    for name, case in cases.items():  # So that they run side by side.
+        assert job(name, **case | {"options": {"wait": False}})["action"] == "created"
+    good, serving, bad, init = (job(name, **case) for name, case in cases.items())
     assert (good["job"]["state"], serving["job"]["state"]) == ("Complete", "Running")
     assert "failed" not in good | serving
     assert bad["job"]["pods"][0]["log"] == ["line 48", "line 49", "no such table: orders"]

@@ -35,7 +35,7 @@ _JOB_SET_PODS = {"jobset.sigs.k8s.io/jobset-name": _NAME}
 _TRAINING = Kind("Kubeflow's operator", _condition("Succeeded"), _FAILED, {"training.kubeflow.org/job-name": _NAME})
 _RAY_COMPLETE = Field("status.jobDeploymentStatus", ("Complete",))
 
-UNKNOWN = Kind(editable=True)
+UNKNOWN = Kind()
 
 # By API group and kind. Of two kinds with one name, the first is meant unless a group is given.
 KINDS: dict[tuple[str, str], Kind] = {

@@ -13,7 +13,8 @@ from .._kube.apply import Applier
 from .._kube.changes import Change
 from .._kube.errors import ApiError
 from .._kube.resources import Object, dig, title
-from .kinds import kind_of
+from .kinds import UNKNOWN, Kind, kind_of
+from .rules import conditions
 from .verdict import Waiting, judge, suspended
 
 Action = Literal["unchanged", "created", "updated", "replaced", "deleted"]
@@ -96,8 +97,7 @@ def decide(applier: Applier, change: Change, waiting: Waiting, *, replace: bool,
             change.after = change.before
             return "unchanged"
         refusal = ", ".join(reworked(change))
-        takes_effect = kind.editable or (suspended(before) and outcome == "unfinished")
-        if not refusal or (takes_effect and not replace):
+        if not refusal or (_takes_effect(before, kind, ended=outcome != "unfinished") and not replace):
             return "updated"
     change.after = _as_new(applier, change)
     if not replace:
@@ -106,6 +106,13 @@ def decide(applier: Applier, change: Change, waiting: Waiting, *, replace: bool,
             "Set replace to true to delete the job and run the new one, or give that another name."
         )
     return "replaced"
+
+
+def _takes_effect(job: Object, kind: Kind, *, ended: bool) -> bool:
+    """Whether the job's next ending can be trusted to be that of a changed spec."""
+    if kind is UNKNOWN:
+        return not ended or any(dig(part, "observedGeneration") for part in (job.get("status"), *conditions(job)))
+    return kind.editable or (suspended(job) and not ended)
 
 
 def _as_new(applier: Applier, change: Change) -> Object:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from .._errors import InputError
 from .._kube.readiness import explain
 from .._kube.resources import Object, dig
+from .._names import nearest
 
 _STEP = re.compile(r"""\.?([\w/-]+)|\[(\d+)\]|\[["']([^"']+)["']\]""")
+_CONDITION = re.compile(r"[\w./-]+")
+_KEYS = ("condition", "status", "reason", "field", "values")
 _STATUSES = ("True", "False", "Unknown")
 
 EXAMPLE = """\
@@ -96,23 +99,35 @@ def holding(rules: Sequence[Rule], obj: Object) -> list[Rule]:
     return [rule for rule in rules if all(test.holds(obj) for test in rule)]
 
 
-def rules_of(given: Sequence[Mapping[str, Any]] | None, option: str) -> tuple[Rule, ...]:
-    return tuple((_test(each, f"Rule {number} of {option}"),) for number, each in enumerate(given or (), 1))
+def rules_of(given: Any, option: str) -> tuple[Rule, ...]:
+    """From a rule or a list of rules, as users write them."""
+    return tuple((_test(each, f"Rule {number} of {option}"),) for number, each in enumerate(_listed(given), 1))
 
 
-def _test(given: Mapping[str, Any], origin: str) -> Condition | Field:
-    keys = {key for key in ("condition", "status", "reason", "field", "values") if given.get(key) not in (None, "", [])}
-    if "condition" in keys and not keys & {"field", "values"}:
-        status = (given.get("status") or "True").capitalize()
+def _listed(value: Any) -> list[Any]:
+    return [each for each in (value if isinstance(value, list) else [value]) if each not in (None, "")]
+
+
+def _test(given: Any, origin: str) -> Condition | Field:
+    rule = given if isinstance(given, dict) else {"condition": given}
+    rule = {"values" if key == "value" else key: value for key, value in rule.items() if _listed(value)}
+    if unknown := sorted(map(str, rule.keys() - _KEYS)):
+        raise InputError(f"{origin} has the unknown key {unknown[0]}. {nearest(unknown[0], _KEYS)}")
+    name = rule.get("condition")
+    if isinstance(name, str) and _CONDITION.fullmatch(name.strip()) and not rule.keys() & {"field", "values"}:
+        status = str(rule.get("status", True)).capitalize()
         if status not in _STATUSES:
-            raise InputError(f"{origin} has the status {given['status']}. Choose from {', '.join(_STATUSES)}.")
-        return Condition(given["condition"].strip(), status, given.get("reason") or None)
-    if keys != {"field", "values"}:
-        raise InputError(f"{origin} needs either a condition, or a field and its values. For example:\n{EXAMPLE}")
-    path = given["field"].strip("{} ").lstrip("$.")  # As kubectl's JSONPath has it.
+            raise InputError(f"{origin} has the status {rule['status']}. Choose from {', '.join(_STATUSES)}.")
+        return Condition(name.strip(), status, str(rule["reason"]) if "reason" in rule else None)
+    if rule.keys() != {"field", "values"}:
+        raise InputError(f"{origin} needs either one condition, or a field and its values. For example:\n{EXAMPLE}")
+    path = str(rule["field"]).strip("{} ").lstrip("$.")  # As kubectl's JSONPath has it.
     if not path or _STEP.sub("", path):
         raise InputError(
-            f"{origin} has the field {given['field']}, which is not a path such as status.phase, "
+            f"{origin} has the field {rule['field']}, which is not a path such as status.phase, "
             'status.steps[0].state or metadata.labels["example.com/done"].'
         )
-    return Field(path, tuple(value.strip() if isinstance(value, str) else value for value in given["values"]))
+    values = _listed(rule["values"])
+    if isinstance(rule["values"], str):  # As Ansible reads any list option.
+        values = rule["values"].split(",")
+    return Field(path, tuple(value.strip() if isinstance(value, str) else value for value in values))

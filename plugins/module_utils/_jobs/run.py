@@ -138,7 +138,9 @@ class _Run:
         self._task.say(f"Deleting {title(job)} and its pods")
         self._applier.wait_gone([Change(job, self._change.resource, job)])
         # A pod holds up its owner's deletion only if it asks to, which Spark's executors, for one, do not.
-        while pods := [pod for pod in pods_of(self._client, job) if "deletionTimestamp" in pod["metadata"]]:
+        while job["kind"] != "Pod" and (
+            pods := [pod for pod in pods_of(self._client, job) if "deletionTimestamp" in pod["metadata"]]
+        ):
             self._applier.wait_gone([Change(pod, PODS, pod) for pod in pods])
 
     def result(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -38,6 +38,9 @@ class Track:
             verdict = OUTDATED
         if verdict.outcome == "unfinished" and "deletionTimestamp" in obj["metadata"]:
             verdict = self.deleted()
+        # A batch Job has only its counts to tell by, and none is ready between two pods or after the last.
+        if (self.verdict.state, verdict.state) == ("Running", "Pending") and obj["apiVersion"] == "batch/v1":
+            verdict = replace(verdict, state="Running")
         changed = (verdict.state, verdict.outcome) != (self.verdict.state, self.verdict.outcome)
         self.obj, self.verdict = obj, verdict
         if changed:

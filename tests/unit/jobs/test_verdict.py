@@ -12,7 +12,7 @@ from tests.support.jobs import LIVES, conditions
 PYTORCH = KINDS["kubeflow.org", "PyTorchJob"]
 
 
-def outcome(status, kind=UNKNOWN, success=(), failure=(), **metadata):
+def outcome(status, kind=UNKNOWN, success=None, failure=None, **metadata):
     waiting = Waiting(rules_of(success, "success"), rules_of(failure, "failure"))
     return judge({"metadata": metadata, "status": status}, kind, waiting).outcome
 
@@ -25,7 +25,11 @@ def test_every_custom_kind_has_a_life_in_the_tests():
     ("rule", "holds"),
     [
         ({"condition": "Up"}, True),
+        ("Up", True),
         ({"condition": "Down"}, False),
+        ({"condition": "Down", "status": False}, True),
+        ({"field": "status.count", "value": 0}, True),
+        ({"field": "status.count", "values": "1, 0"}, True),
         ({"condition": "Down", "status": "false"}, True),
         ({"condition": "Absent", "status": "False"}, False),
         ({"condition": "Up", "reason": "Other"}, False),
@@ -47,6 +51,10 @@ def test_rules(rule, holds):
     "rule",
     [
         {},
+        "status.phase=Done",
+        "Complete,Failed",
+        {"conditon": "A"},
+        {"condition": ["A", "B"]},
         {"field": "status.phase"},
         {"condition": "A", "values": ["True"]},
         {"condition": "A", "status": "Maybe"},
