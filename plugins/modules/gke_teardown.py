@@ -44,6 +44,10 @@ options:
     elements: str
     choices: [clusters, images]
     default: [clusters, images]
+  kubeconfig:
+    description: A file from which to remove the deleted clusters' entries. By default the one that the roles write.
+    type: path
+    default: ~/.kube/scalebench
   warn_of_others:
     description: Warn of the runs' clusters that are left in the whole project, and of their repositories in the region.
     type: bool
@@ -95,7 +99,8 @@ def run(params: Params, task: Task) -> Result:
     from ..module_utils._google.client import Client
 
     scope = Scope.of(params["location"], params["run_id"], params["owner"], params["cluster"])
-    return Teardown(Client.from_params(params, task), scope).run(params["remove"], params["warn_of_others"])
+    teardown = Teardown(Client.from_params(params, task), scope, params["kubeconfig"])
+    return teardown.run(params["remove"], params["warn_of_others"])
 
 
 MODULE = Module(
@@ -110,6 +115,7 @@ MODULE = Module(
             "choices": ["clusters", "images"],
             "default": ["clusters", "images"],
         },
+        "kubeconfig": {"type": "path", "default": "~/.kube/scalebench"},
         "warn_of_others": {"type": "bool", "default": False},
         "timeout": {"type": "float", "default": 3600},
         **GOOGLE_SPEC,

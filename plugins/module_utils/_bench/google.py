@@ -87,6 +87,8 @@ def _options(plan: dict[str, Any]) -> dict[str, Any]:
         defaults["machine_type"] = _MACHINE_TYPE
     options = _named(_sized(defaults | options), "default")
     if isinstance(pools := options.get("node_pools"), list):
+        if any(isinstance(pool, dict) and pool.get("name") == "load" for pool in pools):
+            raise InputError("The pool's name load is kept for the nodes that send the load. Choose another.")
         options["node_pools"] = [_named(pool, pool.get("name")) if isinstance(pool, dict) else pool for pool in pools]
     return options
 

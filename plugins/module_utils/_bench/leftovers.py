@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .._errors import CancelledError, InputError, ScalebenchError
@@ -48,8 +49,8 @@ class Scope:
 
 
 class Teardown:
-    def __init__(self, client: Client, scope: Scope) -> None:
-        self._client, self._scope = client, scope
+    def __init__(self, client: Client, scope: Scope, kubeconfig_path: str | None) -> None:
+        self._client, self._scope, self._kubeconfig = client, scope, kubeconfig_path
         self._acts = not client.task.check_mode
         self._deleted: list[str] = []
         self._errors: dict[str, ScalebenchError] = {}
@@ -115,22 +116,33 @@ class Teardown:
         return ours
 
     def _clusters(self) -> None:
-        going = {}
-        for found in gke.list_clusters(self._client, {}):
+        """An outage in another region must not keep these from going, so a list that lacks zones is used."""
+        listing = self._client.request("container", "GET", f"v1/projects/{self._client.project}/locations/-/clusters")
+        ours = []
+        for found in listing.get("clusters", ()):
             name, labels = found["name"], found.get("resourceLabels", {})
             if labels.get(CLUSTER) == name and self._is_ours(f"cluster {name}", found["location"], labels):
-                cluster = gke.Cluster(self._client, found["location"], name)
-                with self._going_on(f"cluster {name}"):
-                    if self._acts and found.get("endpoint") and found["status"] not in ("PROVISIONING", "STOPPING"):
-                        self._release(found)
-                    if self._acts:
-                        reconcile.remove(cluster, wait=False)
-                    going[cluster] = name
-        for cluster, name in going.items():
-            with self._going_on(f"cluster {name}"):
-                if self._acts:
-                    self._seconds = reconcile.remove(cluster, wait=True)
-                self._note(f"cluster {name}")
+                ours.append(gke.Cluster(self._client, found["location"], name))
+                if self._acts and found.get("endpoint") and found["status"] not in ("PROVISIONING", "STOPPING"):
+                    self._release(found)
+        for cluster in ours[1:] if self._acts else ():  # So that all go at once. An error comes again below.
+            with suppress(GoogleError):
+                reconcile.remove(cluster, wait=False)
+        for cluster in ours:
+            with self._going_on(f"cluster {cluster.name}"):
+                self._seconds = reconcile.remove(cluster).delete_seconds
+                self._note(f"cluster {cluster.name}")
+                self._forget(cluster)
+        if unseen := [zone for zone in listing.get("missingZones", ()) if zone.startswith(self._scope.region)]:
+            raise GoogleError(f"GKE cannot list the clusters in {', '.join(unseen)}", "unavailable")
+
+    def _forget(self, cluster: gke.Cluster) -> None:
+        if self._acts and self._kubeconfig and Path(self._kubeconfig).exists():
+            context = kubeconfig.context_name(self._client.project, cluster.location, cluster.name)
+            try:
+                kubeconfig.Kubeconfig(self._kubeconfig, context, check_mode=False).remove()
+            except ScalebenchError as error:
+                self._warnings.append(f"The context {context} stays. {error}")
 
     def _release(self, found: Json) -> None:
         """Deals with what could outlive the cluster. No failure here keeps the cluster, which costs the most."""

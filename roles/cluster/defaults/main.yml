@@ -10,3 +10,4 @@ cluster_gke_options: {}
 cluster_google_credentials: {}
 cluster_run_id: ""
 cluster_owner: ""
+cluster_load_workers: 0

@@ -30,7 +30,7 @@ argument_specs:
       cluster_kubeconfig:
         description:
           - The kubeconfig of an existing cluster. By default C(K8S_AUTH_*), E(KUBECONFIG) or C(~/.kube/config).
-          - For Google's, the file to write. By default one that lasts as long as the playbook runs.
+          - For Google's, the file to write its entry to. By default C(~/.kube/scalebench).
         type: raw
         default: ""
       cluster_context:
@@ -83,3 +83,9 @@ argument_specs:
       cluster_dns_timeout:
         description: Seconds to wait for the DNS of Google's cluster. By default 600, and 120 on Autopilot.
         type: float
+      cluster_load_workers:
+        description: >-
+          On V(gke), add a pool C(load) with room for this many pods of one CPU, labelled and tainted
+          C(scalebench.io/load=true).
+        type: int
+        default: 0

@@ -6,6 +6,7 @@
     run_id: "{{ cluster_run_id }}"
     owner: "{{ cluster_owner }}"
     cluster: "{{ _cluster_name }}"
+    kubeconfig: "{{ cluster_kubeconfig or omit }}"
     remove: [clusters]
   module_defaults:
     scalebench.kube.gke_teardown: "{{ cluster_google_credentials }}"

@@ -35,7 +35,7 @@
     name: "{{ _cluster_name }}"
     autopilot: "{{ cluster_provider == 'autopilot' }}"
     labels: "{{ cluster_gke_options.labels | default({}, true) | combine(_cluster_labels, {'scalebench-run': _cluster_run}) }}"
-    kubeconfig: "{{ cluster_kubeconfig or lookup('ansible.builtin.config', 'DEFAULT_LOCAL_TMP') ~ '/kubeconfig' }}"
+    kubeconfig: "{{ cluster_kubeconfig or '~/.kube/scalebench' }}"
   module_defaults:
     scalebench.kube.gke_cluster: "{{ cluster_gke_options | combine(cluster_google_credentials) }}"
   become: false
@@ -51,9 +51,12 @@
           context: "{{ _cluster_google.context }}"
           use_environment: false
         cluster_python_image: python:3.12-slim
-        cluster_metadata: "{{ _cluster_google.sample_metadata }}"
-        cluster_lifecycle: "{{ [time] if _cluster_google.created else [] }}"
+        cluster_metadata: "{{ _cluster_google.sample_metadata | combine(without_load if 'load' in all else {}) }}"
+        cluster_lifecycle: "{{ [time] if _cluster_google.created and time.seconds is not none else [] }}"
       vars:
+        all: "{{ _cluster_google.node_pools | map(attribute='name') }}"
+        pools: "{{ all | reject('eq', 'load') }}"
+        without_load: {container_cluster_nodepools: "{{ pools | join(',') }}", container_cluster_num_nodepools: "{{ pools | length }}"}
         time: {resource: ContainerCluster, phase: create, seconds: "{{ _cluster_google.create_seconds }}"}
 
     - name: Note the pools that have GPUs
@@ -84,4 +87,25 @@
         cluster_lifecycle: "{{ cluster_lifecycle + [time] }}"
       vars:
         time: {resource: ContainerCluster, phase: ready, seconds: "{{ _cluster_google.ready_seconds + _cluster_dns.elapsed }}"}
-      when: _cluster_google.created and _cluster_dns.job.outcome == 'succeeded'
+      when: cluster_lifecycle != [] and _cluster_dns.job.outcome == 'succeeded'
+
+    # Apart from the cluster, whose times and metadata it is no part of.
+    - name: Add the pool that sends the load
+      scalebench.kube.gke_node_pool:
+        project: "{{ cluster_project }}"
+        location: "{{ _cluster_google.location }}"
+        cluster: "{{ _cluster_name }}"
+        name: load
+        machine_type: e2-standard-4
+        num_nodes: "{{ (cluster_load_workers | int + 2) // 3 }}"
+        node_locations: "{{ _cluster_google.node_pools[0].locations | sort | batch(1) | first }}"
+        node_labels: {scalebench.io/load: "true"}
+        node_taints: [scalebench.io/load=true:NoSchedule]
+        labels: "{{ _cluster_labels | combine({'scalebench-run': _cluster_run}) }}"
+        service_account: "{{ cluster_gke_options.service_account | default(omit) }}"
+        scopes: "{{ cluster_gke_options.scopes | default(omit) }}"
+        enable_autoupgrade: "{{ cluster_gke_options.enable_autoupgrade | default(omit) }}"
+      module_defaults:
+        scalebench.kube.gke_node_pool: "{{ cluster_google_credentials }}"
+      become: false
+      when: cluster_provider == 'gke' and cluster_load_workers | int > 0
