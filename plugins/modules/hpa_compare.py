@@ -104,6 +104,7 @@ comparison:
   description:
     - The content of C(comparison.json), with C(passed), C(groups), C(left_out), the C(settings) that differ,
       C(figures), C(checks) and C(notes).
+    - If the task fails, C(figures) is in the file alone.
   returned: when the runs could be read, also if a check failed
   type: dict
 table:
@@ -137,7 +138,11 @@ def run(params: Params, task: Task) -> Result:
     result = {"changed": bool(made.rewritten), "comparison": made.content, "table": lines, "files": made.files}
     if task.diff:
         result["diff"] = [{"prepared": f"writes {name}"} for name in made.rewritten]
-    return result if made.content["passed"] else result | {"failed": True, "msg": failure(made.content)}
+    if made.content["passed"]:
+        return result
+    # Ansible prints all of a failed result, and the figures would fill thousands of lines.
+    brief = {key: value for key, value in made.content.items() if key != "figures"}
+    return result | {"comparison": brief, "failed": True, "msg": failure(made.content)}
 
 
 MODULE = Module(

@@ -161,7 +161,7 @@ def test_a_run_that_never_recovered_fails_and_a_disruption_has_its_own_figures(t
     result = compare(
         run, thresholds=[{"figure": name, "max": 99} for name in ("recovered_s", "disruption_recovered_s")]
     )
-    assert (outcomes(result), cells(result, "disruption_recovered_s", 4)["A"]["median"]) == (["failed", "passed"], 3.9)
+    assert (outcomes(result), result["comparison"]["checks"][-1]["value"]) == (["failed", "passed"], 3.9)
     assert "did not come back" in result["msg"]
 
 

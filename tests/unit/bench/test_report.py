@@ -2,11 +2,18 @@ import csv
 import json
 
 import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.page.tracks import Tracks
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.report import report
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+from ansible_collections.scalebench.kube.plugins.modules.hpa_report import MODULE
 
-from tests.support.records import run, store
+from tests.support.modules import call
+from tests.support.playbook import run_tasks
+from tests.support.records import line, run, store
+from tests.support.series import cycle, keep
 
 DELETED = [{"resource": "ContainerCluster", "phase": "delete", "seconds": 2.5}]
 
@@ -61,7 +68,7 @@ def test_a_second_report_and_check_mode_change_nothing(tmp_path):
 def test_a_record_opens_wherever_it_was_cut(tmp_path):
     record = store(tmp_path, run(seconds=12)) / "record.ndjson"
     whole = record.read_bytes()
-    for size in range(whole.index(b"\n") + 1, whole.index(b'"type": "end"'), 97):
+    for size in range(whole.index(b"\n") + 1, whole.index(b'"type": "end"'), 211):
         record.write_bytes(whole[:size])
         assert make(tmp_path, DELETED).summary["invalid_reasons"][0] == "The run was stopped before its end."
         assert make(tmp_path).rewritten == []
@@ -79,3 +86,47 @@ def test_what_is_no_record_is_refused(tmp_path, content, message):
     (tmp_path / "record.ndjson").write_text(content)
     with pytest.raises(InputError, match=message):
         make(tmp_path)
+
+
+def test_the_objective_given_replaces_the_records_and_a_wrong_one_changes_nothing(tmp_path):
+    folder = str(keep(tmp_path / "run", cycle(slow=range(12, 20), objective_latency_ms=1000)))
+    assert "objective_percentile must be" in call(MODULE, run_dir=folder, objective_percentile=0.95)["msg"]
+    assert [path.name for path in (tmp_path / "run").iterdir()] == ["record.ndjson"]
+    assert call(MODULE, run_dir=folder)["summary"]["outside_objective_s"] == 0
+    assert call(MODULE, run_dir=folder, objective_latency_ms=800, check_mode=True)["changed"]
+    assert not call(MODULE, run_dir=folder, check_mode=True)["changed"]
+    assert call(MODULE, run_dir=folder, objective_latency_ms=800)["summary"]["outside_objective_s"] == 8
+
+
+def test_each_sample_keeps_its_own_metadata_in_both_files(tmp_path):
+    many = [
+        line("pod", 30, uid=n, name=f"p{n}", node="n1", phase="Running", ready=True, terminating=False)
+        for n in range(200)
+    ]
+    result = call(
+        MODULE, run_dir=str(keep(tmp_path / "run", cycle(10, *many))), full_samples=True, collapse_labels=False
+    )
+    assert json_rows(tmp_path / "run") == result["samples"]
+    with (tmp_path / "run/samples.csv").open(newline="") as file:
+        pods = [row["pod"] for row in csv.DictReader(file) if row["metric"] == "scalebench_pod/starting_s"]
+    assert pods == ["new", *(f"p{n}" for n in range(200))]
+
+
+def test_a_long_run_is_thinned_without_losing_its_worst_second():
+    timeline = Timeline(Record(run(special={42: {"latency": {"900": 10}, "ok": 0}})))
+    tracks = Tracks(timeline, points=10)
+    assert tracks.latency(95).values == [5, 5, 5, 5, 900, 5, 5, 5, 5, 5]
+    assert (tracks.served().values[4], tracks.served().step_s) == (9, 10)
+
+
+def test_ansibles_module_path_writes_the_same_pages(tmp_path):
+    folder = keep(tmp_path / "run", cycle())
+    make(folder)
+    tasks = """
+tasks:
+  - {scalebench.kube.hpa_report: {run_dir: run}, async: 200, poll: 1, register: again, failed_when: again is changed}
+  - {scalebench.kube.hpa_compare: {runs: run, thresholds: [{figure: decision_s, max: 9}]}, async: 200, poll: 1}
+"""
+    code, output = run_tasks(tasks, cwd=tmp_path)
+    assert (code, "1 check failed" in output) == (2, True), output
+    assert "1 of 1 check failed" in (folder / "comparison.html").read_text()

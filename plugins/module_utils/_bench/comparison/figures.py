@@ -45,14 +45,14 @@ _EITHER_WAY = (
 )
 _OUTSIDE = Figure("outside_objective_s", "Outside the objective", "s")
 PHASES = {
-    "metrics_s": "Metrics catch up",
-    "deciding_s": "HPA decides",
-    "creating_s": "Pod is created",
-    "node_wait_s": "Waits for a node",
-    "starting_s": "Starts",
-    "turning_ready_s": "Turns Ready",
-    "first_request_s": "Gets its first request",
-    "removing_s": "Pods are removed",
+    "metrics_s": "Waiting for metrics",
+    "deciding_s": "Deciding",
+    "creating_s": "Creating the pod",
+    "node_wait_s": "Waiting for a node",
+    "starting_s": "Starting",
+    "turning_ready_s": "Turning Ready",
+    "first_request_s": "Waiting for traffic",
+    "removing_s": "Removing pods",
 }
 _PHASES = {name: Figure(name, f"Phase: {title}", "s", f"phases.{name}") for name, title in PHASES.items()}
 STEP = {

@@ -107,15 +107,16 @@ def _read(directory: Path, given: Mapping[str, Any] | None, task: Task) -> Run:
         directory,
         header["at"],
         summary["invalid_reasons"],
-        _settings(record, summary),
+        _settings(timeline, summary),
         tuple(header["settings"].get("variant") or ()),
         readings(summary),
         {"ready": tracks.ready(), "p95": tracks.latency(95)},
     )
 
 
-def _settings(record: Record, summary: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
     """What was asked for, and what was found: a manifest or a cluster can change under the same settings."""
+    record = timeline.record
     own, subject, capacity = record.header["settings"], record.last("subject"), summary["capacity"]
     found = {
         **(own.get("variant") or {}),
@@ -130,7 +131,9 @@ def _settings(record: Record, summary: Mapping[str, Any]) -> dict[str, Any]:
     if own.get("provider") not in (None, "existing"):  # A cluster that is made for each run may get a new name.
         found["cluster_name"] = found["metadata"]["container_cluster_name"] = None
     if own.get("provider") != "autopilot":  # Autopilot chooses machines anew each time.
-        found["machine_types"] = sorted({n["machine_type"] for n in record["node"] if n.get("listed")} - {None})
+        found["machine_types"] = sorted(
+            {n["machine_type"] for n in record["node"] if n["at"] <= timeline.start} - {None}
+        )
     return dict(_flat({name: value for name, value in found.items() if name not in _BESIDE_THE_POINT}))
 
 

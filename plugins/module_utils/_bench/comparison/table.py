@@ -9,20 +9,20 @@ from typing import Any
 from ..page import words
 
 _MAX_SECTIONS, _MAX_SETTINGS, _MAX_FAILURES, _MAX_WIDTH = 12, 12, 5, 40
-VERDICTS = {
-    "lower": "lower",
-    "higher": "higher",
-    "within_noise": "within noise",
-    "too_few_runs": "too few runs",
-    "no_figure": "",
-}
+
+
+def verdict(cell: Mapping[str, Any]) -> str:
+    """In words, if the medians differ."""
+    difference = cell["difference"]
+    return difference["verdict"].replace("_", " ") if difference and difference["change"] else ""
 
 
 def interval(cell: Mapping[str, Any], unit: str) -> str:
-    if cell["confidence"] is None or cell["median"] is None:
+    if cell["confidence"] is None or cell["median"] is None or cell["low"] == cell["high"]:
         return ""
     bare = unit if unit == "share" else ""
-    return f"{words.amount(cell['low'], bare)} to {words.amount(cell['high'], bare)}"
+    high = "or more" if cell["high"] is None else f"to {words.amount(cell['high'], bare)}"
+    return f"{words.amount(cell['low'], bare)} {high}"
 
 
 def change(cell: Mapping[str, Any], unit: str) -> str:
@@ -43,9 +43,10 @@ def nulls(cell: Mapping[str, Any]) -> str:
 
 def _cell(cell: Mapping[str, Any], unit: str) -> str:
     parts = [words.amount(cell["median"], unit)]
-    parts += [f"[{text}]" for text in (interval(cell, unit), nulls(cell)) if text]
-    if moved := change(cell, unit):
-        parts.append(f"{moved} ({VERDICTS[cell['difference']['verdict']]})")
+    if spread := "; ".join(filter(None, (interval(cell, unit), nulls(cell)))):
+        parts.append(f"[{spread}]")
+    if verdict(cell):
+        parts.append(f"{change(cell, unit)} ({verdict(cell)})")
     return " ".join(parts)
 
 

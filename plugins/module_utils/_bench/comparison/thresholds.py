@@ -138,7 +138,7 @@ def _checks(group: Group, key: Key, threshold: Threshold, confidence: float) -> 
     # Leaving the baseline's nulls out can only tighten the limit.
     base = statistics.median([value for value in before if value is not None])
     if base is None:
-        why = "the baseline has no group with these settings"
+        why = "the baseline has no single group with these settings"
         if group.reference:
             why = f"in the baseline, {group.reference.readings(key)[0].reason}"
         outcome = "skipped" if threshold.allow_null and group.reference else "failed"

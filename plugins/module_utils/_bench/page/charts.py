@@ -18,6 +18,7 @@ BLUE, GREEN, ORANGE, RED, PURPLE, GREY, INK = (
     "#94a3b8",
     "#334155",
 )
+TEAL = "#0891b2"
 OUTSIDE, GAP = "rgba(220,38,38,0.09)", "rgba(100,116,139,0.22)"
 _GRID = "#eceff4"
 

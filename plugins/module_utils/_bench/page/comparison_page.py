@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, groupby
 from typing import Any
 
 from ..comparison import table
 from ..comparison.runs import Group
 from . import words
-from .charts import BLUE, GREEN, INK, ORANGE, PURPLE, RED, Chart, Series, figure
+from .charts import BLUE, GREEN, INK, ORANGE, PURPLE, RED, TEAL, Chart, Series, figure
 from .html import render
 
-_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, "#0891b2", "#db2777", INK)
-_MAX_LINES, _MAX_SECTIONS = 10, 60
+_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, TEAL, "#db2777", INK)
+_MAX_LINES, _MAX_SECTIONS, _MAX_NAMED = 10, 60, 5
 
 _TEMPLATE = """{% extends "frame" %}
 {% import "parts" as parts %}
 {% macro heads(first) %}
 <thead><tr><th>{{ first }}</th>{% for group in groups %}
-<th><i class="patch" style="--c:{{ colours[group.name] }}"></i>{{ group.name }}
-<small>{{ group.label }}</small></th>{% endfor %}</tr></thead>
+<th><i class="patch" style="--c:{{ colours[group.name] }}"></i>{{ group.name }}: {{ group.label }}
+<small>{{ group.runs|length|count("run") }}{{ ", baseline" if group.baseline else "" }}
+{%- if group.compared_with %}, against {{ group.compared_with }}{% endif %}</small></th>{% endfor %}</tr></thead>
 {% endmacro %}
 {% macro figures_of(sections, only_main) %}
 <div class="scroll"><table class="wide">{{ heads("") }}
@@ -31,8 +32,8 @@ _TEMPLATE = """{% extends "frame" %}
 {% for name, cell in row.groups.items() %}<td>
 {% if cell.median is not none %}<b>{{ cell.median|amount(row.unit) }}</b>
 {% else %}<span class="none">none</span>{% endif %}
-{% if table.change(cell, row.unit) %} {{ table.change(cell, row.unit) }}
- <span class="tag {{ cell.difference.verdict }}">{{ table.VERDICTS[cell.difference.verdict] }}</span>{% endif %}
+ {{ table.change(cell, row.unit) }}
+{% if table.verdict(cell) %}<span class="tag {{ cell.difference.verdict }}">{{ table.verdict(cell) }}</span>{% endif %}
 {% if only_main and cell.median is not none %}<div class="strip" style="--c:{{ colours[name] }}">
 {% for left in places(row, cell) %}<i style="left:{{ left }}%"></i>{% endfor %}</div>{% endif %}
 <small>{{ ([table.interval(cell, row.unit), table.nulls(cell)] + cell.reasons[:2])|select|join("; ") }}</small>
@@ -50,7 +51,8 @@ _TEMPLATE = """{% extends "frame" %}
 {% if checks %}
 <section id="checks"><h2>Thresholds</h2><div class="scroll"><table>
 {% for check in checks %}
-<tr><td class="tight"><span class="tag {{ check.outcome }}">{{ check.outcome }}</span></td><td>{{ check.group }}</td>
+<tr><td class="tight"><span class="tag {{ check.outcome }}">{{ check.outcome }}</span></td>
+<td class="tight">{{ check.group }}</td>
 <td>{{ check.message }}</td></tr>
 {% endfor %}
 </table></div></section>
@@ -58,10 +60,7 @@ _TEMPLATE = """{% extends "frame" %}
 
 {% if sections %}
 <section id="figures-main"><h2>Side by side</h2>
-<p class="hint">The median of each group, and below it a dot for each run and the
-{{ comparison.confidence|amount("share") }} interval of the median.
-{% for group in groups if group.compared_with %}
-{{ group.name }} is compared with {{ group.compared_with }}.{% endfor %}</p>
+<p class="hint">The median of each group. Below it, a dot for each run and the confidence interval of the median.</p>
 {{ figures_of(sections, true) }}
 <details id="figures-all"><summary>All figures</summary>{{ figures_of(sections, false) }}
 {% if more %}<p class="hint">comparison.json has the later stages too.</p>{% endif %}</details>
@@ -133,18 +132,24 @@ def _places(row: Mapping[str, Any], cell: Mapping[str, Any]) -> list[float]:
     return [round(100 * value / top, 1) for value in cell["values"] if value is not None]
 
 
+def _differences(comparison: Mapping[str, Any]) -> Iterator[str]:
+    """For each group, the main figures that differ beyond the noise."""
+    for group in comparison["groups"]:
+        cells = ((row, row["groups"][group["name"]]) for row in comparison["figures"] if row["main"])
+        real = [
+            f"{row['title']}{f' in stage {stage}' if (stage := row['stage']) else ''} {table.change(cell, row['unit'])}"
+            for row, cell in cells
+            if table.verdict(cell) in ("lower", "higher")
+        ]
+        if real:
+            more = f"; and {len(real) - _MAX_NAMED} more" if len(real) > _MAX_NAMED else ""
+            against = f"{group['name']} ({group['label']}) against {group['compared_with']}"
+            yield f"{against}: {'; '.join(real[:_MAX_NAMED])}{more}."
+
+
 def _verdict(comparison: Mapping[str, Any]) -> tuple[str, str, list[str]]:
-    real = [
-        f"{row['title']} ({row['section'].split(':')[0].lower()}) is {cell['difference']['verdict']} in {name}: "
-        f"{table.change(cell, row['unit'])}."
-        for row in comparison["figures"]
-        for name, cell in row["groups"].items()
-        if row["main"] and cell["difference"] and cell["difference"]["verdict"] in ("lower", "higher")
-    ]
-    verdicts = {
-        c["difference"]["verdict"] for row in comparison["figures"] for c in row["groups"].values() if c["difference"]
-    }
-    lines = [" ".join(real[:6])] * bool(real) + comparison["notes"]
+    real = list(_differences(comparison))
+    lines = real + comparison["notes"]
     if left_out := len(comparison["left_out"]):
         lines.append(f"Left out as invalid: {words.count(left_out, 'run')}.")
     outcomes = [check["outcome"] for check in table.shown_checks(comparison)]
@@ -156,13 +161,13 @@ def _verdict(comparison: Mapping[str, Any]) -> tuple[str, str, list[str]]:
     if outcomes:
         return "good", "Every threshold is met", lines
     if real:
-        return "", f"{words.count(len(real), 'difference')} in the main figures beyond the noise", lines
-    if "within_noise" in verdicts:
-        return (
-            "",
-            "No main figure differs beyond the noise" + ", where runs are enough" * ("too_few_runs" in verdicts),
-            lines,
-        )
-    if verdicts:
+        return "", "The groups differ beyond the noise", lines
+    cells = (cell for row in comparison["figures"] if row["main"] for cell in row["groups"].values())
+    verdicts = {cell["difference"]["verdict"] for cell in cells if cell["difference"]}
+    if "too_few_runs" in verdicts:
         return "warn", "Too few runs to tell a difference from noise", lines
-    return "", f"{words.count(len(comparison['groups'][0]['runs']), 'run')} of one configuration", lines
+    if verdicts:
+        return "", "No main figure differs beyond the noise", lines
+    if len(groups := comparison["groups"]) > 1:
+        return "warn", "No group has a counterpart in the baseline", lines
+    return "", f"{words.count(len(groups[0]['runs']), 'run')} with the same settings", lines

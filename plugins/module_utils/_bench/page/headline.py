@@ -30,27 +30,27 @@ def verdict(summary: Summary) -> Verdict:
     if not summary["valid"]:
         caution = ["What follows was observed, but is no measurement of the cluster."] * bool(summary["duration_s"])
         return Verdict("bad", "This run is invalid", summary["invalid_reasons"] + caution)
-    outside, whole = summary["outside_objective_s"], words.amount(summary["duration_s"], "s")
+    outside, whole = summary["outside_objective_s"], words.unbroken(summary["duration_s"], "s")
     lines = [f"The objective is {words.objective(summary['objective'])}, in each second."]
     if not outside:
         return Verdict("good", f"Within the objective for all {whole}", lines)
-    return Verdict("warn", f"Outside the objective for {words.amount(outside, 's')} of {whole}", lines)
+    return Verdict("warn", f"Outside the objective for {words.unbroken(outside, 's')} of {whole}", lines)
 
 
 def tiles(summary: Summary) -> Iterator[Tile]:
     rises = [step for step in summary["steps"] if step["direction"] == "up"]
     yield _slowest("HPA decides", rises, "decision_s")
-    yield _slowest("A new pod answers", rises, "first_served_s")
+    yield _slowest("New pod answers", rises, "first_served_s")
     yield _recovery(rises)
     requests, latency, replicas = summary["requests"], summary["latency_ms"], summary["replicas"]
     ended = requests["ok"] + requests["failed"]
-    share = f"{words.amount(requests['failed'] / ended, 'share')} " if requests["failed"] else ""
+    share = f"{words.unbroken(requests['failed'] / ended, 'share')} " if requests["failed"] else ""
     yield Tile("Failed requests", f"{requests['failed']:,}", f"{share}of {ended:,}")
     if latency["p95"] is None:
         yield Tile("Latency p95", None, "no request was answered")
     else:
-        others = ", ".join(f"{name} {words.amount(latency[name], 'ms')}" for name in ("p50", "p99"))
-        yield Tile("Latency p95", words.amount(latency["p95"], "ms"), others)
+        others = ", ".join(f"{name}\N{NO-BREAK SPACE}{words.unbroken(latency[name], 'ms')}" for name in ("p50", "p99"))
+        yield Tile("Latency p95", words.unbroken(latency["p95"], "ms"), others)
     if replicas["peak"] is None:
         yield Tile("Peak replicas", None, "the scale target was out of sight")
     else:
@@ -68,14 +68,14 @@ def _slowest(title: str, rises: list[Summary], mark: str) -> Tile:
         note += f", the slowest of {len(known)}"
     if lacking := sum(step[mark] is None and step["reasons"][mark] != NEVER_LEFT for step in rises):
         note += f"; {words.count(lacking, 'rise')} without a figure"
-    return Tile(title, words.amount(step[mark], "s"), note)
+    return Tile(title, words.unbroken(step[mark], "s"), note)
 
 
 def _recovery(rises: list[Summary]) -> Tile:
     """A step that never recovered is slower than any that did."""
-    title, left = "Back within objective", [s for s in rises if s["reasons"].get("recovered_s") != NEVER_LEFT]
+    title, left = "Recovered", [s for s in rises if s["reasons"].get("recovered_s") != NEVER_LEFT]
     if rises and not left:
-        return Tile(title, "never left", "while the load was raised")
+        return Tile(title, "not needed", "no rise broke the objective")
     if stuck := [step for step in left if step["recovered_s"] is None]:
         return Tile(title, None, f"after the rise to {stuck[0]['load_after']}, {stuck[0]['reasons']['recovered_s']}")
     return _slowest(title, rises, "recovered_s")

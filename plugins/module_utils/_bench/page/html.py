@@ -85,7 +85,8 @@ _PARTS = """
 
 {% macro figure(value, unit, reason) %}
 {% if value is none %}<span class="none">{{ reason or "not observed" }}</span>
-{% else %}{{ value|amount(unit) }}{% endif %}
+{%- elif unit == "s" %}{{ value|seconds }}
+{%- else %}{{ value|amount(unit) }}{% endif %}
 {% endmacro %}
 """
 
@@ -108,7 +109,12 @@ def _template(text: str) -> jinja2.Template:
         trim_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {"amount": words.amount, "count": words.count, "setting": words.setting}
+    environment.filters |= {
+        "amount": words.unbroken,
+        "seconds": words.seconds,
+        "count": words.count,
+        "setting": words.setting,
+    }
     return environment.from_string(text)
 
 

@@ -9,7 +9,7 @@ from ..._kube.resources import dig
 from ..analysis.steps import words as load_words
 from ..analysis.timeline import Timeline
 from . import words
-from .charts import BLUE, GAP, GREEN, GREY, INK, ORANGE, OUTSIDE, PURPLE, RED, Chart, Series, band, rules
+from .charts import BLUE, GAP, GREEN, GREY, INK, ORANGE, OUTSIDE, PURPLE, RED, TEAL, Chart, Series, band, rules
 from .tracks import Tracks
 
 # Labels of stages that begin closer than this share of the run would overlap.
@@ -46,7 +46,7 @@ def charts(timeline: Timeline, summary: Mapping[str, Any], tracks: Tracks) -> It
     replicas = [
         Series("Ready", tracks.ready(), GREEN, stepped=True, filled=True),
         Series("Wanted", tracks.wanted(), BLUE, width=1.5, stepped=True),
-        *([Series("Pending", pending, ORANGE, width=1.5, stepped=True)] if pending.peak else []),
+        *([Series("Pending", pending, ORANGE, width=1, stepped=True)] if pending.peak else []),
         *([Series("Demand", tracks.demand(summary["demand"]), INK, "dot", 1.5, True)] if summary["demand"] else []),
     ]
     yield Chart("Replicas", "pods", replicas, height=190, counts=True)
@@ -59,7 +59,7 @@ def charts(timeline: Timeline, summary: Mapping[str, Any], tracks: Tracks) -> It
     every = tracks.nodes(lambda node: True)
     nodes = [
         Series("Ready", ready, GREEN, stepped=True, filled=True),
-        *([Series("Schedulable", usable, PURPLE, width=1.5, stepped=True)] if usable != ready else []),
+        *([Series("Schedulable", usable, ORANGE, width=1.5, stepped=True)] if usable != ready else []),
         *([Series("All", every, INK, "dot", 1.5, True)] if every != ready else []),
     ]
     yield Chart("Nodes", "", nodes, height=105, counts=True)
@@ -69,9 +69,9 @@ def _utilization(timeline: Timeline, tracks: Tracks) -> Chart:
     metrics = dig(timeline.record.last("subject"), "hpa", "metrics", default=[])
     only_cpu = len(metrics) == 1 and dig(metrics[0], "resource", "name") == "cpu"
     if only_cpu and (target := dig(metrics[0], "resource", "target", "averageUtilization")):
-        cpu = [Series("HPA's reading", tracks.cpu(), PURPLE, stepped=True)]
+        cpu = [Series("HPA's reading", tracks.cpu(), TEAL, stepped=True)]
         return Chart("CPU utilization", "percent of the request", cpu, 140, limit=(f"Target, {target}%", target))
-    highest = [Series("HPA's highest reading", tracks.of_target(), PURPLE, stepped=True)]
+    highest = [Series("HPA's highest reading", tracks.of_target(), TEAL, stepped=True)]
     return Chart("Utilization", "percent of the target", highest, 140, limit=("Target", 100))
 
 

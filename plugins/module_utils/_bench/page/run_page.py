@@ -21,7 +21,7 @@ from .waterfall import waterfall
 # These keep the page of any run quick to open. summary.json has everything.
 _MAX_POINTS, _MAX_STEPS, _MAX_PODS, _MAX_ROWS = 10_000, 200, 1000, 50
 # They say where files lie on the machine of whoever ran it, or are shown elsewhere.
-_NOT_SHOWN = ("metadata", "results_dir", "run_dir", "local_cache_dir", "run_id", "owner")
+_NOT_SHOWN = ("metadata", "behavior", "results_dir", "run_dir", "local_cache_dir", "run_id", "owner")
 
 
 def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[str, Any]) -> str:
@@ -29,7 +29,7 @@ def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[s
     tracks = Tracks(timeline, _MAX_POINTS)
     charts = list(run_charts.charts(timeline, summary, tracks)) if loaded else []
     marks, pods = run_charts.marks(summary), summary["pods"][:_MAX_PODS]
-    settings = {name: value for name, value in record.header["settings"].items() if name not in _NOT_SHOWN}
+    settings = {name: value for name, value in sorted(record.header["settings"].items()) if name not in _NOT_SHOWN}
     return render(
         TEMPLATE,
         [figure(chart, summary["duration_s"], marks) for chart in charts],
@@ -40,6 +40,7 @@ def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[s
         began=datetime.fromtimestamp(timeline.start, UTC).strftime("%Y-%m-%d %H:%M UTC"),
         verdict=headline.verdict(summary),
         tiles=list(headline.tiles(summary)) if loaded else [],
+        findings=[each for each in summary["findings"] if each["kind"] != "outside_objective" or not summary["valid"]],
         charts=charts,
         step_s=tracks.step_s,
         colours={"gap": GAP, "step": GREY, "disruption": PURPLE},
@@ -51,7 +52,7 @@ def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[s
         max_rows=_MAX_ROWS,
         workload=_stated(_workload(record.last("subject"))),
         cluster=_stated({name.removeprefix("container_cluster_"): metadata[name] for name in metadata} | {"valid": ""}),
-        settings=_stated(settings | {"stages": "; ".join(map(_stage, settings.get("stages") or ()))}),
+        settings=_stated(settings | {"stages": "\n".join(map(_stage, settings.get("stages") or ()))}),
     )
 
 
@@ -67,8 +68,9 @@ def _stated(facts: Mapping[str, Any]) -> dict[str, Any]:
 
 def _stage(stage: Mapping[str, Any]) -> str:
     load = f"{stage['rate']:g}/s" if "rate" in stage else words.count(stage["users"], "user")
-    more = {name: value for name, value in stage.items() if name not in ("duration", "rate", "users", "spawn_rate")}
-    return f"{load} for {stage['duration']:g} s" + (f" {words.setting(more)}" if more else "")
+    more = (name for name in stage if name not in ("duration", "rate", "users", "spawn_rate"))
+    extras = "".join(f", {name}" + ("" if stage[name] is True else f" {words.setting(stage[name])}") for name in more)
+    return f"{load} for {stage['duration']:g} s{extras}"
 
 
 def _workload(subject: Mapping[str, Any]) -> dict[str, Any]:

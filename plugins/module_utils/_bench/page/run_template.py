@@ -17,7 +17,7 @@ TEMPLATE = """{% extends "frame" %}
 <div class="row {{ bar.name }}"><span>{{ bar.title }}</span>
 {% if bar.seconds is none %}<span class="none">{{ bar.reason }}</span>
 {% else %}<div class="lane">{% if bar.start is not none %}<i style="left:{{ (100 * bar.start / seconds)|round(2) }}%;
-width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ bar.seconds|amount("s") }}</b>
+width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ bar.seconds|seconds }}</b>
 {% endif %}</div>
 {% endfor %}
 </div>
@@ -44,9 +44,9 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 {% endfor %}
 </div>
 
-{% if summary.findings %}
+{% if findings %}
 <section id="findings"><h2>Findings</h2>
-<ul>{% for finding in summary.findings %}<li>{{ finding.text }}</li>{% endfor %}</ul>
+<ul>{% for finding in findings %}<li>{{ finding.text }}</li>{% endfor %}</ul>
 </section>
 {% endif %}
 
@@ -68,7 +68,7 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 
 {% if waterfalls %}
 <section id="steps"><h2>Where the time went</h2>
-<p class="hint">Bars are the phases of the first new pod to answer, end to end.
+<p class="hint">Bars are phases, end to end; in a rise, those of the first new pod to answer.
 Diamonds count from the change of load. Each step has its own scale.</p>
 {% for fall in waterfalls %}{% set step = fall.step %}
 <div class="step">
@@ -87,7 +87,7 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 {% endif %}
 
 {% if summary.disruptions %}
-<section id="disruptions"><h2>Disruptions</h2><div class="scroll"><table>
+<section id="disruptions"><h2>Disruptions</h2><div class="scroll"><table class="roomy">
 <thead><tr><th>At</th><th>What</th><th>Pods evicted</th><th>Took</th><th>Requests lost</th><th>Replaced after</th>
 <th>Back within objective</th></tr></thead>
 {% for each in summary.disruptions %}
@@ -106,16 +106,17 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 <thead><tr><th>Phase</th><th class="number">Median</th><th class="number">Longest</th>
 <th class="number">Pods with a figure</th></tr></thead>
 {% for name, phase in pod_phases.items() %}
-<tr><td><i class="patch {{ name }}"></i> {{ phase.title }}</td><td class="number">{{ phase.median|amount("s") }}</td>
-<td class="number">{{ phase.longest|amount("s") }}</td><td class="number">{{ phase.known|amount }}</td></tr>
+<tr><td><i class="patch {{ name }}"></i> {{ phase.title }}</td><td class="number">{{ phase.median|seconds }}</td>
+<td class="number">{{ phase.longest|seconds }}</td><td class="number">{{ phase.known|amount }}</td></tr>
 {% endfor %}
 </table></div>
-<details{{ " open" if pods|length <= 12 else "" }}><summary>Each pod</summary><div class="scroll tall"><table>
+<details{{ " open" if pods|length <= 12 else "" }}><summary>Each pod</summary>
+<div class="scroll tall"><table class="roomy">
 <thead><tr><th>Pod</th><th>Node</th><th class="number">Stage</th><th class="number">Created at</th>
 {% for phase in pod_phases.values() %}<th class="number">{{ phase.title }}</th>{% endfor %}<th></th></tr></thead>
 {% for pod in pods %}
 <tr><td class="tight">{{ pod.name }}</td><td class="tight">{{ pod.node or "" }}</td>
-<td class="number">{{ pod.stage or "" }}</td><td class="number tight">{{ pod.created_s|amount("s") }}</td>
+<td class="number">{{ pod.stage or "" }}</td><td class="number tight">{{ pod.created_s|seconds }}</td>
 {% for name in pod_phases %}<td class="number">{{ parts.figure(pod[name], "s", pod.reasons.get(name)) }}</td>
 {% endfor %}<td><div class="stack">{% for name in pod_phases if pod[name] %}<i class="{{ name }}"
  style="width:{{ (100 * pod[name] / longest_pod)|round(1) }}%"></i>{% endfor %}</div></td></tr>

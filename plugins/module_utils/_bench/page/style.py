@@ -67,10 +67,12 @@ thead th { position: sticky; top: 0; background: #fff; font-size: 13px; font-wei
   border-bottom: 1px solid var(--rule) !important; }
 th .patch { margin-right: 5px; }
 .number { text-align: right; } .tight { white-space: nowrap; }
-.facts { table-layout: fixed; } .facts th { width: 46%; } .facts td { overflow-wrap: anywhere; }
+.roomy { min-width: 860px; }
+.facts { table-layout: fixed; } .facts th { width: 46%; } .facts td { overflow-wrap: anywhere; white-space: pre-line; }
 .facts + h3 { margin-top: 16px; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 0 14px; }
 .part th { padding-top: 18px; color: var(--ink); font-weight: 700; }
+.wide b { margin-right: 4px; } .wide thead small { font-weight: 400; }
 .wide td { min-width: 150px; max-width: 360px; overflow-wrap: anywhere; } .wide th { min-width: 130px; }
 small { display: block; font-size: 12px; color: var(--soft); }
 .strip { position: relative; height: 9px; max-width: 190px; margin: 4px 4px 2px; background:
@@ -82,7 +84,7 @@ summary { cursor: pointer; color: #1d4ed8; font-size: 14px; } details { margin-t
 @media (max-width: 680px) {
   main { padding: 12px 8px; } section { padding: 14px 12px; } h1 { font-size: 22px; }
   .tiles { grid-template-columns: 1fr 1fr; gap: 8px; } .pair { grid-template-columns: minmax(0, 1fr); }
-  .row { grid-template-columns: 142px 1fr 46px; gap: 0 8px; font-size: 12px; } .row > .none { font-size: 12px; }
+  .row { grid-template-columns: 156px 1fr 44px; gap: 0 8px; font-size: 12px; } .row > .none { font-size: 12px; }
 }
 @media print { body { background: none; } .scroll.tall { max-height: none; } .screen { display: none; } }
 """

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._kube.resources import dig
 from ..analysis import autoscaler
@@ -14,13 +14,14 @@ from ..analysis.timeline import Timeline
 from ..latency import percentile
 from ..record import Line
 
+_FINEST = 5  # States a second, in a short run.
 _Fold = Callable[[list[float]], float]
 
 
 @dataclass(frozen=True)
 class Track:
     first_s: float
-    step_s: int
+    step_s: float
     values: list[float | None]
 
     @property
@@ -35,6 +36,7 @@ class Tracks:
         self._timeline = timeline
         self._seconds = int(timeline.end - timeline.start + 1e-3)
         self.step_s = max(math.ceil(self._seconds / points), 1)
+        self._per_second = min(max(points // (self._seconds + 1), 1), _FINEST)
 
     def _track(self, first_s: float, values: list[float | None], fold: _Fold) -> Track:
         groups = (values[index : index + self.step_s] for index in range(0, len(values), self.step_s))
@@ -47,8 +49,9 @@ class Tracks:
 
     def _of_state(self, source: str, value: Callable[[float], float | None], fold: _Fold = max) -> Track:
         timeline = self._timeline
-        moments = (timeline.start + second for second in range(self._seconds + 1))
-        return self._track(0, [None if timeline.blind(source, at, at) else value(at) for at in moments], fold)
+        moments = (timeline.start + index / self._per_second for index in range(self._seconds * self._per_second + 1))
+        track = self._track(0, [None if timeline.blind(source, at, at) else value(at) for at in moments], fold)
+        return replace(track, step_s=track.step_s / self._per_second)
 
     def offered(self) -> Track:
         return self._of_load(lambda line: line["sent"] + line["unsent"], statistics.fmean)

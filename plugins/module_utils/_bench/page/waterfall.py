@@ -10,12 +10,13 @@ from ..comparison.figures import PHASES
 
 _MARKS = {
     "up": {
-        "first_ready_s": "First new pod is Ready",
+        "decision_s": "HPA decides",
+        "first_ready_s": "First new pod Ready",
         "first_served_s": "A new pod answers",
-        "last_ready_s": "Last new pod is Ready",
+        "last_ready_s": "Last new pod Ready",
         "recovered_s": "Back within objective",
     },
-    "down": {"scaled_down_s": "Scaled down"},
+    "down": {"decision_s": "HPA decides", "scaled_down_s": "Scaled down"},
 }
 
 
@@ -46,7 +47,7 @@ def waterfall(step: Mapping[str, Any]) -> Waterfall:
         if name == "deciding_s":
             start = step["decision_s"]
             if seconds is None and start is not None:  # The sum of the two is known, but not its parts.
-                phases = [Bar(name, "Metrics catch up, HPA decides", start, 0, None)]
+                phases = [Bar(name, "Metrics and deciding", start, 0, None)]
     if step["outside_objective_s"]:
         titles |= {"recovered_s": _MARKS["up"]["recovered_s"]}
     marks = [Bar(name, title, step[name], 0, reasons.get(name)) for name, title in titles.items()]

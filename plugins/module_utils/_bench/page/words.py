@@ -25,6 +25,16 @@ def amount(value: float | None, unit: str = "") -> str:
     return f"{number(round(value, 1) if unit == 's' and value >= 1 else value)} {unit}".rstrip()
 
 
+def unbroken(value: float | None, unit: str = "") -> str:
+    """For a page, where a line must not end between a number and its unit."""
+    return amount(value, unit).replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def seconds(value: float | None) -> str:
+    """For a column of times."""
+    return NOTHING if value is None else f"{value:,.{1 if value >= 1 else 2}f}\N{NO-BREAK SPACE}s"
+
+
 def count(value: int, noun: str) -> str:
     return f"{value:,} {noun}{'' if value == 1 else 's'}"
 
