@@ -108,7 +108,7 @@ nodes:
       description: Whether it was Ready when the task began, or null if it had never reported.
       type: bool
     drained:
-      description: Whether it is cordoned and all the pods that had to leave it have done so.
+      description: Whether it is cordoned and the task is done with all of its pods.
       type: bool
 pods:
   description: One entry for each pod. In check mode, what would become of it.

@@ -5,8 +5,15 @@ import threading
 import time
 from collections import defaultdict
 
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.options import Connection
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import PODS, Selection, dig, is_true
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.watch import Watch
+from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+
+
+def connect(kubeconfig, host=None):
+    return Client(Connection(kubeconfig=str(kubeconfig), host=host, use_environment=False), Task())
 
 
 def eventually(holds, seconds=60):

@@ -55,7 +55,8 @@ class Budget:
         self.healthy: int = status.get("currentHealthy", 0)
         self.needed: int = status.get("desiredHealthy", 0)
         self.expected: int = status.get("expectedPods", 0)
-        for name in status.get("disruptedPods") or ():
+        self.charged = frozenset(status.get("disruptedPods") or ())  # Evictions that its controller has yet to see.
+        for name in self.charged:
             self._unseen.pop(name, None)
 
     def __str__(self) -> str:

@@ -9,20 +9,20 @@ from .._kube.client import Client
 from .._kube.errors import ApiError, KubeError
 from .._kube.resources import Object, Resource
 from .entry import Entry
+from .options import Settings
 
 _EVENTS = Resource("v1", "Event", "events", namespaced=True)
 _SECONDS = 3
 _MESSAGE_LENGTH = 1000
-_WRITERS = 4
 
 
 class Recorder:
     """Use as a context manager. There is one event for each pod removed, and one for each node that fails."""
 
-    def __init__(self, client: Client, *, enabled: bool) -> None:
+    def __init__(self, client: Client, settings: Settings) -> None:
         self._client = client
-        self._enabled = enabled and not client.task.check_mode
-        self._pool = ThreadPoolExecutor(_WRITERS, "events")
+        self._enabled = settings.events and not client.task.check_mode
+        self._pool = ThreadPoolExecutor(settings.concurrency, "events")
         self._writes: list[Future[None]] = []
         self._denied: set[str] = set()
         self.warnings: list[str] = []

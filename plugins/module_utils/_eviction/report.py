@@ -132,7 +132,9 @@ def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tupl
         return "pending", "goes after the less critical pods"
     budget = queue.budgets.governing(pod)
     if entry.blocked and budget and not budget.has_room(now):
-        return "blocked", str(budget)
+        if pod.name in budget.charged and not entry.in_flight:
+            return "blocked", f"{budget}, and for up to 2 minutes counts an eviction of this pod that was cut short"
+        return "blocked", f"{budget}{', already spoken for' if budget.allowed and not budget.stale else ''}"
     if entry.answer:
         return "blocked" if entry.blocked else "pending", entry.answer.reason
     if now < queue.paused_until:
@@ -153,5 +155,6 @@ def progress(pods: list[PodReport]) -> str:
     total = len(pods) - counts["skipped"]
     parts = [f"{total - sum(counts[each] for each in LEFT)} of {total} pods gone"]
     parts += (f"{counts[each]} {each}" for each in LEFT if counts[each])
-    blockers = Counter(pod.reason for pod in pods if pod.outcome == "blocked")
+    telling = "blocked" if counts["blocked"] else "terminating" if counts["terminating"] else "pending"
+    blockers = Counter(pod.reason for pod in pods if pod.outcome == telling)
     return ", ".join(parts) + "".join(f": {reason}" for reason, _ in blockers.most_common(1))

@@ -59,7 +59,7 @@ class Run:
         self._forecast: list[PodReport] | None = None
         self._restart_until = 0.0
         self._stack = ExitStack()
-        self.recorder = Recorder(client, enabled=settings.events)
+        self.recorder = Recorder(client, settings)
 
     def __enter__(self) -> Run:
         for part in (self._view, self.recorder, self._pool):
@@ -136,7 +136,8 @@ class Run:
                 request.add_done_callback(lambda _: self._view.wake())
             if now >= news_at:
                 news_at = now + _NEWS_SECONDS
-                self._task.waiting(self._view.blind or "; ".join([progress(self.pods()), *self._lacking()[:1]]))
+                blind = self._view.blind and f"Trying again. {self._view.blind}"
+                self._task.waiting(blind or "; ".join([progress(self.pods()), *self._lacking()[:1]]))
                 if not queue.fronts().keys() >= self.unreplaced():
                     self._replacements.ask_owners(self._client)
             self._view.poll(_TICK_SECONDS)

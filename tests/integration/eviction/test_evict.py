@@ -1,6 +1,9 @@
+import ssl
 import time
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
+from http.client import HTTPSConnection
 
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.answers import Kind, ask
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.pods import Pod
@@ -110,3 +113,35 @@ def test_the_real_servers_answers_are_understood(scene, plane, client, api):
     scene.patch(f"/api/v1/namespaces/{scene.namespace}-x", {"metadata": {"finalizers": None}})
     for name in scene.pods():
         scene.patch(PODS.path(scene.namespace, name), {"metadata": {"finalizers": None}})
+
+
+def test_a_server_that_sheds_load_is_left_alone_and_no_budget_is_blamed(scene, plane, client, api, background):
+    user = scene.user("list,watch pods", "create pods/eviction")
+    root, metadata = "/apis/flowcontrol.apiserver.k8s.io/v1", {"metadata": {"name": user}}
+    no_seats = {"nominalConcurrencyShares": 0, "borrowingLimitPercent": 0, "limitResponse": {"type": "Reject"}}
+    api(
+        "POST",
+        f"{root}/prioritylevelconfigurations",
+        body=metadata | {"spec": {"type": "Limited", "limited": no_seats}},
+    )
+    evictions = {"verbs": ["create"], "apiGroups": [""], "resources": ["pods/eviction"], "namespaces": ["*"]}
+    rule = {"subjects": [{"kind": "User", "user": {"name": user}}], "resourceRules": [evictions]}
+    schema = {"priorityLevelConfiguration": {"name": user}, "matchingPrecedence": 2, "rules": [rule]}
+    api("POST", f"{root}/flowschemas", body=metadata | {"spec": schema})
+    eventually(lambda: api("GET", f"{root}/flowschemas/{user}").get("status"))
+    scene.pod("a")
+    scene.settle(1)
+    lines = []
+    tls = ssl.create_default_context(cafile=plane.ca_cert)
+    # A level without seats still serves one request at a time. This one stays, since its body never comes.
+    with closing(HTTPSConnection("127.0.0.1", plane.port, context=tls)) as occupant:
+        headers = {"Authorization": f"Bearer {plane.token}", "Impersonate-User": user, "Content-Length": "2"}
+        occupant.request("POST", f"{PODS.path(scene.namespace, 'none')}/eviction", headers=headers)
+        seated = f'current_executing_requests{{flow_schema="{user}",priority_level="{user}"}} 1'
+        eventually(lambda: seated in client.send("GET", "/metrics").data.decode(), 20)
+        running = background(scene.evict, pods=["a"], impersonate_user=user, show=lines.append)
+        eventually(lambda: any("throttling" in line for line in lines) or running.done())
+    (pod,) = running.result()["pods"]
+    assert any("throttling" in line for line in lines)
+    assert (pod["outcome"], pod["blocked_seconds"]) == ("evicted", 0)
+    assert 2 <= pod["attempts"] <= 1 + pod["gone_seconds"]
