@@ -45,7 +45,7 @@ def same_set(wanted: Iterable[str], found: Iterable[str] | None) -> bool:
 
 
 def same_version(wanted: str, found: str | None) -> bool:
-    """ "latest" counts at creation only, or each of Google's releases would start an upgrade."""
+    """The word latest counts at creation only, or each of Google's releases would start an upgrade."""
     return wanted in ("latest", "-", found) or (found or "").startswith((f"{wanted}.", f"{wanted}-"))
 
 

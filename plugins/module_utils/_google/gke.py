@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from .client import Client, Json
@@ -29,12 +28,8 @@ class Operation:
         return verb if verb in ("create", "delete") else "update"
 
     def _target(self, collection: str) -> str | None:
-        found = re.search(rf"/projects/[^/]+/[^/]+/[^/]+(?:/clusters/[^/]+)??/{collection}/([^/]+)", self._link)
-        return found[1] if found else None
-
-    @property
-    def _link(self) -> str:
-        return str(self.raw.get("targetLink", ""))
+        parts = self.raw.get("targetLink", "").partition("/projects/")[2].split("/")
+        return dict(zip(parts[1::2], parts[2::2], strict=False)).get(collection)
 
     @property
     def cluster(self) -> str | None:
@@ -70,6 +65,7 @@ class Cluster:
     client: Client
     location: str
     name: str
+    _ended: dict[str, Operation] = field(default_factory=dict)  # The list of operations can lag behind.
 
     @property
     def parent(self) -> str:
@@ -86,7 +82,7 @@ class Cluster:
         """Those on this cluster and its pools that GKE still lists, oldest first."""
         listed = self.client.request("container", "GET", f"v1/{self.parent}/operations").get("operations", ())
         operations = map(Operation, sorted(listed, key=lambda raw: raw.get("startTime", "")))
-        return [each for each in operations if each.cluster == self.name]
+        return [self._ended.get(each.name, each) for each in operations if each.cluster == self.name]
 
     def finish(self, operation: Operation, what: str) -> Operation:
         """Wait until the operation has ended, well or not."""
@@ -99,6 +95,7 @@ class Cluster:
             return None if operation.done else str(operation)
 
         self.client.until(what, obstacle)
+        self._ended[operation.name] = operation
         return operation
 
     def sizes(self, pool: Json) -> list[int]:

@@ -71,6 +71,8 @@ class Kubeconfig:
     """One context in a file that others share. Made before anything is changed, since it checks the file."""
 
     def __init__(self, path: str, context: str, *, check_mode: bool) -> None:
+        if ":" in path:
+            raise InputError("kubeconfig must be the path of one file, without a colon.")
         self.path, self.context, self._check_mode = Path(path).resolve(), context, check_mode
         # Not in the kubeconfig, where `kubectl config view` would print it.
         self._key_file = self.path.with_name(f"{self.path.name}.{context}.key")

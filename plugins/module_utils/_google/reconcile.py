@@ -12,7 +12,6 @@ from typing import Any
 from .._errors import ScalebenchError
 from .client import Json
 from .errors import GoogleError, failure
-from .fields import dig
 from .gke import Cluster, Operation
 from .plan import Change, is_autopilot, pool_of, refuse_autopilot, subject
 
@@ -214,11 +213,10 @@ class _Run:
         self.phase(what, operation.seconds)
         if operation.failed:
             part = _part(self.cluster.get(), operation.pool)
-            left = " What it made still costs money; delete it with state: absent." if part and "create" in what else ""
-            report = operation.raw | {"conditions": dig(part or {}, "conditions", [])}
-            error = failure(f"GKE could not {what} ({self.cluster.name}, {operation.name})", report)
-            error.args = (f"{error}{left}",)
-            raise error
+            left = "; what is left costs money until you delete it with state: absent"
+            heading = f"GKE could not {what}{left if part and operation.verb == 'create' else ''}"
+            report = operation.raw | {"conditions": (part or {}).get("conditions", [])}
+            raise failure(f"{heading} ({self.cluster.name}, {operation.name})", report)
 
     def note(self, change: Change) -> None:
         self.outcome.changes.setdefault(change.what, change)

@@ -19,7 +19,7 @@ _FILE: dict[str, Any] = {
         "containerLogMaxSize": str,
         "cpuCFSQuota": bool,
         "cpuCFSQuotaPeriod": str,
-        "cpuManagerPolicy": str,
+        "cpuManagerPolicy": ("none", "static"),
         "evictionMaxPodGracePeriodSeconds": int,
         "evictionMinimumReclaim": _EVICTION,
         "evictionSoft": _EVICTION,
@@ -30,13 +30,16 @@ _FILE: dict[str, Any] = {
         "imageMinimumGcAge": str,
         "insecureKubeletReadonlyPortEnabled": bool,
         "maxParallelImagePulls": int,
-        "memoryManager": {"policy": str},
+        "memoryManager": {"policy": ("None", "Static")},
         "podPidsLimit": _INT64,
         "singleProcessOomKill": bool,
-        "topologyManager": {"policy": str, "scope": str},
+        "topologyManager": {
+            "policy": ("none", "best-effort", "restricted", "single-numa-node"),
+            "scope": ("container", "pod"),
+        },
     },
     "linuxConfig": {
-        "cgroupMode": str,
+        "cgroupMode": ("CGROUP_MODE_V1", "CGROUP_MODE_V2"),
         "hugepageConfig": {"hugepage_size1g": int, "hugepage_size2m": int},
         "swapConfig": {
             "enabled": bool,
@@ -89,6 +92,11 @@ def _convert(value: Any, form: Any, where: str) -> Any:
         return str(value).lower() == "true"
     if not isinstance(value, str):
         raise InputError(f"{where} must be a single value. Put a word such as on, no or true in quotes.")
+    if isinstance(form, tuple):
+        for word in form:
+            if word.lower() == value.strip().lower():
+                return word
+        raise InputError(f"{where} must be one of {', '.join(form)}, not {value[:40]!r}.")
     if form is str:
         return value.strip()
     if not re.fullmatch(r"-?[0-9]{1,18}", value.strip()):

@@ -5,6 +5,7 @@ the attribute of the file's name, as in `google.container`. Requests and answers
 documents. What does not fit goes to `violations`, and fails the test.
 """
 
+import copy
 import importlib
 import json
 import threading
@@ -166,7 +167,7 @@ class Google:
     def _handle(self, api, request):
         for catch_up in self.before_request:
             catch_up()
-        content = self._handlers[request.method_id](request)
+        content = self._handlers[request.method_id](copy.deepcopy(request))  # The log keeps what was sent.
         if not isinstance(content, dict):
             return (204, b"") if content is None else (200, content)
         schema = discovery.method(request.method_id)["response"]

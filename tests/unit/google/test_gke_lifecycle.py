@@ -129,6 +129,14 @@ def test_gkes_own_operation_is_waited_out_and_another_clusters_is_not(google):
     assert written(google) == ["nodePools.setSize"]
 
 
+def test_a_list_of_operations_that_lags_behind(google):
+    def stale(request):
+        return {"operations": [each | {"status": "RUNNING"} for each in google.container.operations.values()]}
+
+    google.route("container.projects.locations.operations.list", stale)
+    assert cluster()["phases"] == [{"name": "create the cluster", "seconds": 0.2}]
+
+
 def test_refusals_that_pass(google):
     passing = [errors.busy(), errors.busy(reason=None), errors.BUSY_FORMERLY, errors.TOO_MANY_OPERATIONS]
     for refusal in (*passing, errors.INTERNAL, errors.UNAVAILABLE):
