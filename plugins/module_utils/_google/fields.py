@@ -73,6 +73,18 @@ class Difference:
     found: Any
 
     @property
+    def before(self) -> Any:
+        """What was found, without the entries that are no difference because the server keeps them."""
+        wanted, found, same = self.wanted, self.found, self.field.same
+        if isinstance(wanted, dict) and isinstance(found, dict):
+            return {
+                key: value for key, value in found.items() if key in wanted or not same(wanted, wanted | {key: value})
+            }
+        if isinstance(wanted, list) and isinstance(found, list):
+            return [each for each in found if each in wanted or not same(wanted, [*wanted, each])]
+        return found
+
+    @property
     def update(self) -> dict[str, Any]:
         assert self.field.update
         return self.field.update(self.wanted, self.found)

@@ -170,7 +170,7 @@ def _diff(changes: Iterable[plan.Change]) -> Json:
                 _discreet((change.body or {})["nodePool" if change.pool else "cluster"]),
             )
         for each in change.differences:
-            before.setdefault(name, {})[each.field.option] = each.found
+            before.setdefault(name, {})[each.field.option] = each.before
             after.setdefault(name, {})[each.field.option] = each.wanted
     return {"before": before, "after": after}
 

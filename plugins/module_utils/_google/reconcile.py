@@ -73,7 +73,7 @@ def broken(found: Json, pool: str | None = None) -> GoogleError | None:
     for name, part in (*parts, *((f"The node pool {each['name']}", each) for each in pools)):
         if part["status"] in _BROKEN:
             return failure(
-                f"{name} is in the state {part['status']}; mend it, or delete it with state: absent", part, "broken"
+                f"{name} is in the state {part['status']} (mend it, or delete it with state: absent)", part, "broken"
             )
     return None
 
@@ -177,6 +177,7 @@ class _Run:
             if error.kind in ("conflict", "not_found") and self.surprises < _MOST_SURPRISES:
                 self.surprises += 1  # Somebody else was quicker.
             elif not error.transient:
+                self.unanswered = None  # We have looked since, and it had no effect.
                 raise
             if error.kind == "unavailable" and not self.unanswered:
                 self.unanswered = (change, {each.name for each in operations})

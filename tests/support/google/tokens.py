@@ -15,7 +15,7 @@ MACHINE_EMAIL = "123456789-compute@developer.gserviceaccount.com"
 
 @cache
 def private_key(name="registered"):
-    return rsa.generate_private_key(65537, 2048)
+    return rsa.generate_private_key(65537, 1024)  # Every task loads the key, which is slow for a long one.
 
 
 def pem(key):

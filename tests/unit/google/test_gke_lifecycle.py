@@ -196,10 +196,11 @@ def test_a_create_outlasts_its_token(google):
     ],
 )
 def test_a_refusal_that_stays_fails_at_once(google, refusal, kind, words):
+    google.fail("*.create", errors.UNAVAILABLE)
     google.fail("*.create", refusal, times=inf)
     result = cluster(kind)
     assert words in result["msg"]
-    assert (result["changed"], result["created"], written(google)) == (False, False, ["create"])
+    assert (result["changed"], result["created"], written(google)) == (False, False, ["create"] * 2)
 
 
 @pytest.mark.parametrize(

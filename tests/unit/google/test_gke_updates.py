@@ -114,7 +114,10 @@ def test_what_the_server_adds_is_no_difference(google):
     pool(**options)
     assert len(google.container.pool("c1", "p1")["config"]["taints"]) == 2
     assert not pool(**options)["changed"]
-    settles(google, pool, options | {"node_labels": {}, "node_taints": ["a:NoSchedule"]}, ["nodePools.update"] * 2)
+    diff = settles(
+        google, pool, options | {"node_labels": {}, "node_taints": ["a:NoSchedule"]}, ["nodePools.update"] * 2
+    )
+    assert diff["before"] == {"node pool p1": {"node_labels": {"a": ""}, "node_taints": []}}
 
 
 def test_a_size_is_the_instance_groups_and_an_autoscaled_one_is_left_alone(google):
