@@ -33,23 +33,29 @@ class ActionModule(ActionBase):
             return {"failed": True, "msg": str(error)}
 
     def _plan(self, variables: dict[str, Any], *, teardown: bool) -> dict[str, Any]:
-        if lacking := missing(("kubernetes", "locust")):
+        if lacking := missing(("kubernetes", "locust", "plotly", "scipy")):
             raise HostError(missing_required_lib(", ".join(lacking)))
         from ..module_utils._bench.settings import PREFIX, check_names, make_plan
 
         spec = yaml.load(_SPEC.read_bytes(), yaml.CSafeLoader)["argument_specs"]["main"]["options"]
         check_names(variables, spec)
         given = plain(self._templar.template({name: variables[name] for name in spec if name in variables}))
-        checked = ArgumentSpecValidator(spec).validate({k: v for k, v in given.items() if v not in (None, "")})
-        if checked.error_messages:
-            raise InputError(" ".join(checked.error_messages))
-        settings = {name.removeprefix(PREFIX): value for name, value in checked.validated_parameters.items()}
-        for name in ("behavior", "tolerations"):
-            settings[name] = _without_unset(settings[name])
+
+        def convert(values: dict[str, Any]) -> dict[str, Any]:
+            """Those settings, with their types, and with their defaults where they are unset."""
+            checked = ArgumentSpecValidator(spec).validate(
+                {PREFIX + name: value for name, value in values.items() if value not in (None, "")}
+            )
+            if checked.error_messages:
+                raise InputError(" ".join(checked.error_messages))
+            found = {name: checked.validated_parameters[PREFIX + name] for name in values}
+            return found | {name: _without_unset(found[name]) for name in found.keys() & {"behavior", "tolerations"}}
+
+        settings = convert({name.removeprefix(PREFIX): given.get(name) for name in spec})
         settings["owner"] = settings["owner"] or _user()
         if settings["build_context"]:
             settings["build_context"] = self._find(settings["build_context"], Path.is_dir) or settings["build_context"]
-        plan = make_plan(settings, lambda name: self._find(name, Path.is_file), teardown=teardown)
+        plan = make_plan(settings, lambda name: self._find(name, Path.is_file), teardown=teardown, convert=convert)
         if plan["google"] and not teardown:
             _check_cluster(plan["google"])
         if plan["provider"] == "local":

@@ -61,6 +61,12 @@ options:
   port:
     description: Where the Service has several ports, the name or number of one.
     type: str
+  job:
+    description: A job that is to run in the namespace. It is only checked here.
+    type: raw
+  job_file:
+    description: A file with that job.
+    type: path
   wait:
     description: For O(state=present), wait until the Deployments and StatefulSets are ready.
     type: bool
@@ -89,6 +95,10 @@ workload:
   description: The C(namespace), C(hpa), C(service) and C(port) to give to M(scalebench.kube.hpa_measure).
   returned: unless O(state=absent)
   type: dict
+gpus:
+  description: The C(resource), C(count), C(node_selectors) and C(tolerations) of a pod that asks for GPUs, else null.
+  returned: unless O(state=absent)
+  type: dict
 objects:
   description: The kind and name of each object applied or deleted.
   returned: unless O(state=checked)
@@ -105,7 +115,7 @@ from ..module_utils._task import Task
 
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.deployment import deploy, remove
-    from ..module_utils._bench.workload import describe, gather
+    from ..module_utils._bench.workload import check_job, describe, gather, gpus_of
     from ..module_utils._kube.apply import Applier
     from ..module_utils._kube.client import Client
 
@@ -116,7 +126,9 @@ def run(params: Params, task: Task) -> Result:
         return remove(applier, params["run_id"], params["owner"])
     objects = gather(params["definition"], params["files"])
     workload = describe(objects, needs_service=params["needs_service"], **given)
-    result = {"changed": False, "workload": asdict(workload)}
+    if params["job"] or params["job_file"]:
+        check_job(params["job"], params["job_file"], workload.namespace)
+    result = {"changed": False, "workload": asdict(workload), "gpus": gpus_of(objects, given["scale_target"])}
     if params["state"] == "present":
         applier = Applier(Client.from_params(params, task), deadline, workload.namespace)
         result |= deploy(applier, objects, params["run_id"], params["owner"], wait=params["wait"])
@@ -135,6 +147,8 @@ MODULE = Module(
         "needs_service": {"type": "bool", "default": True},
         "service": {"type": "str"},
         "port": {"type": "str"},
+        "job": {"type": "raw"},
+        "job_file": {"type": "path"},
         "wait": {"type": "bool", "default": False},
         "timeout": {"type": "float", "default": 600},
         **CONNECTION_SPEC,

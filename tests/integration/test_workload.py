@@ -2,6 +2,7 @@ import json
 import secrets
 
 import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.cordon import cordon
 from ansible_collections.scalebench.kube.plugins.modules import hpa_measure, hpa_report, hpa_workload
 
 from tests.support.modules import call
@@ -92,3 +93,17 @@ def test_without_a_baseline_no_load_is_sent_and_the_record_says_why(workload, pl
     assert "0 of 1 pods are ready" in summary["invalid_reasons"][0]
     assert "Choose a new run_dir" in call(hpa_measure.MODULE, **options)["msg"]
     assert (tmp_path / "record.ndjson").read_text() == record
+
+
+def test_removing_a_killed_runs_workload_lifts_its_cordon_and_no_other(workload, api, client, name):
+    for node, spec in ((name, {}), (f"{name}-theirs", {"unschedulable": True})):
+        api("POST", "/api/v1/nodes", body={"metadata": {"name": node}, "spec": spec})
+    workload()
+    cordon(client, name, name, client.task.deadline(10))
+    assert api("GET", f"/api/v1/nodes/{name}")["spec"]["unschedulable"]
+    assert workload(state="absent")["changed"]
+    ours, theirs = (api("GET", f"/api/v1/nodes/{node}") for node in (name, f"{name}-theirs"))
+    for node in (name, f"{name}-theirs"):
+        api("DELETE", f"/api/v1/nodes/{node}")
+    assert (ours["spec"].get("unschedulable"), ours["metadata"].get("labels")) == (None, None)
+    assert theirs["spec"]["unschedulable"]

@@ -14,7 +14,9 @@ def cordon(client: Client, node: str, namespace: str | None, deadline: Deadline)
     """With no namespace, uncordon."""
     patch = {"metadata": {"labels": {LABEL: namespace}}, "spec": {"unschedulable": True if namespace else None}}
     try:
-        client.request("PATCH", NODES.path(name=node), deadline, body=patch, content_type="application/merge-patch+json")
+        client.request(
+            "PATCH", NODES.path(name=node), deadline, body=patch, content_type="application/merge-patch+json"
+        )
     except ApiError as error:
         if error.code != 404:  # The cluster's autoscaler may remove a drained node.
             raise

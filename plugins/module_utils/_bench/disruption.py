@@ -31,7 +31,9 @@ def check_drains(stages: list[Stage], nodes: list[Object]) -> None:
     names = sorted(node["metadata"]["name"] for node in nodes if _takes_pods(node))
     for number, stage in enumerate(stages, 1):
         if isinstance(stage.drain, str) and stage.drain not in names:
-            raise InputError(f"Stage {number} drains {stage.drain}, which is no Ready, schedulable node of the cluster.")
+            raise InputError(
+                f"Stage {number} drains {stage.drain}, which is no Ready, schedulable node of the cluster."
+            )
 
 
 def victims(stage: Stage, pods: list[Object]) -> tuple[str | None, list[Object]]:

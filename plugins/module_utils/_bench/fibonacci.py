@@ -21,6 +21,7 @@ _COMMON: dict[str, Any] = {
     "node_selectors": {},
     "tolerations": [],
     "service_type": "LoadBalancer",
+    "max_unavailable": None,  # No disruption budget, unless a stage evicts.
     "image": None,  # The provider's choice.
 }
 
@@ -103,6 +104,7 @@ def resolve(given: Mapping[str, Any]) -> dict[str, Any]:
     if given["provider"] == "local":
         _check_fit(values, given["local_nodes"] or 1)
     _check_behavior(values["behavior"])
+    values["max_unavailable"] = _budget(values["max_unavailable"])
     values["node_selectors"] = _node_selectors(values["node_selectors"])
     for name, pattern in (("runtime_class", r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?"), ("image", r"[\w.:/@+-]+")):
         if values[name] and not re.fullmatch(pattern, values[name]):
@@ -129,6 +131,13 @@ def _check_resources(values: dict[str, Any], resource: str, least: Decimal, most
             f"hpa_bench_{resource}_request ({values[f'{resource}_request']}) is above "
             f"hpa_bench_{resource}_limit ({values[f'{resource}_limit']}). Raise the limit, or set it to none."
         )
+
+
+def _budget(given: Any) -> int | str | None:
+    text = str(given).replace(" ", "")
+    if given is not None and not re.fullmatch(r"\d{1,6}|(100|\d\d?)%", text):
+        raise InputError(f"hpa_bench_max_unavailable must be a number of pods or a share such as 25%, not {given!r}.")
+    return None if given is None else text if text.endswith("%") else int(text)
 
 
 def _check_fit(values: Mapping[str, Any], nodes: int) -> None:

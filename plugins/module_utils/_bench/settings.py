@@ -13,14 +13,16 @@ from typing import Any
 
 from .._errors import InputError
 from .._names import nearest
-from . import fibonacci, google
+from . import fibonacci, google, series
+from .analysis.capacity import given_capacity
+from .analysis.objective import Objective
 from .profiles import SHIPPED, read_profile, stages_of
 from .request import check_headers, check_url, join_url, masked
 
 PREFIX = "hpa_bench_"
 Settings = dict[str, Any]  # By the variables' names without the prefix. None is unset.
 
-_OUTPUTS = ("summary", "samples", "built_image")
+_OUTPUTS = ("summary", "summaries", "samples", "comparison", "built_image")
 _FOR_EXISTING = ("kubeconfig", "context")
 _FOR_MANIFESTS = ("scale_target", "service", "port")
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
@@ -37,19 +39,69 @@ def check_names(variables: Iterable[str], known: Collection[str]) -> None:
             raise InputError(f"{name} is not a setting of this role. {short.replace('mean ', 'mean ' + PREFIX)}")
 
 
-def make_plan(given: Settings, find_file: Callable[[str], str | None], *, teardown: bool = False) -> Settings:
-    """The settings with nothing left open, and without what may be secret in the request and the credentials."""
-    plan = dict(given)
-    _provider(plan)
-    _workload(plan, find_file)
-    _request(plan)
-    _load(plan, find_file)
+def make_plan(
+    given: Settings,
+    find_file: Callable[[str], str | None],
+    *,
+    teardown: bool = False,
+    convert: Callable[[Settings], Settings] = dict,
+) -> Settings:
+    """The settings with nothing left open, and without what may be secret in the request and the credentials.
+
+    They are those of the first run, with all runs under `runs`. `convert` gives swept values their types.
+    """
+    plans = [_variant(given, swept, find_file, convert) for swept in series.variants(given)]
+    plan = dict(plans[0])
+    _judgement(plan, plans, teardown=teardown)
     _match(plan, "run_id", _RUN_ID, "at most 63 letters, digits and inner dots, dashes or underscores")
     if not teardown:
         _results(plan)
     plan["google"] = google.resolve(plan, teardown=teardown) if plan["provider"] in google.PROVIDERS else None
+    plan["runs"] = series.runs(plan, plans)
+    if not re.fullmatch(_RUN_ID, plan["runs"][-1]["run_id"] or "none"):
+        raise InputError(f"{PREFIX}run_id is too long for a series, whose runs add their number to it.")
+    return plan
+
+
+def _variant(
+    given: Settings, swept: Settings, find_file: Callable[[str], str | None], convert: Callable[[Settings], Settings]
+) -> Settings:
+    settings = convert({name: value for name, value in swept.items() if name in given})
+    variables = {name: value for name, value in swept.items() if name not in given}
+    plan: Settings = given | settings | {"variant": swept | settings, "template_variables": variables}
+    _provider(plan)
+    _workload(plan, find_file)
+    _request(plan)
+    _load(plan, find_file)
+    _disruptions(plan)
+    plan["job"] = plan["job"] and _file(plan["job"], "job", find_file)
+    series.check_template_variables(variables, [*plan["manifests"], plan["job"] or ""])
     del plan["kubeconfig"], plan["google_credentials"]
     return plan
+
+
+def _disruptions(plan: Settings) -> None:
+    drains = any("drain" in stage for stage in plan["stages"])
+    if drains and plan["provider"] == "local" and (plan["local_nodes"] or 1) < 2:
+        raise InputError(f"A stage drains a node, and its pods need another. Set {PREFIX}local_nodes to 2 or more.")
+    if not plan["manifests"] and plan["max_unavailable"] is None:
+        plan["max_unavailable"] = 1 if drains or any("evict" in stage for stage in plan["stages"]) else None
+
+
+def _judgement(plan: Settings, variants: list[Settings], *, teardown: bool) -> None:
+    # A baseline is judged by this run's objective, whatever its own was.
+    objective = {f"objective_{name}": value for name, value in vars(Objective.of(plan, PREFIX)).items()}
+    plan["judged_by"] = objective | {"pod_capacity": given_capacity(plan, PREFIX)}
+    if not 0 <= plan["settle_timeout"] <= 86400:
+        raise InputError(f"{PREFIX}settle_timeout must be from 0 to 86400, not {plan['settle_timeout']:g}.")
+    if not teardown and (plan["thresholds"] or plan["baseline"]):
+        from .comparison.compare import check_in_advance
+
+        plan["baseline"] = plan["baseline"] and str(Path(plan["baseline"]).absolute())
+        stages = max(len(each["stages"]) for each in variants)
+        plan["thresholds"] = check_in_advance(
+            plan["thresholds"], plan["baseline"], stages=stages, given=plan["judged_by"], prefix=PREFIX
+        )
 
 
 def _provider(plan: Settings) -> None:

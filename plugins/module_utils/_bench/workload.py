@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from .._errors import InputError
+from .._gpu.demand import demand_of
 from .._kube.documents import objects_in
 from .._kube.resources import Object, dig, title
 from .._yaml import read_bytes
@@ -45,6 +46,22 @@ def describe(
     return Workload(_namespace(objects, namespace), hpa["metadata"]["name"], name, port)
 
 
+def check_job(definition: Any, file: str | None, namespace: str) -> None:
+    """It must lie in the run's namespace, to be the run's own."""
+    origin = file or "the job's template"
+    jobs = objects_in(read_bytes(file) if file else definition, origin, generate_name=True)
+    if len(jobs) != 1:
+        raise InputError(f"{origin} must hold one job, and holds {len(jobs)} objects.")
+    if (named := dig(jobs[0], "metadata", "namespace", default=namespace)) != namespace:
+        raise InputError(f"{origin} names the namespace {named}, and the run's is {namespace}. Leave it out.")
+
+
+def gpus_of(objects: list[Object], scale_target: str | None) -> dict[str, Any] | None:
+    """What a pod of the scale target asks of GPUs, if anything."""
+    demand = demand_of(dig(_target(objects, _hpa(objects, scale_target)), "spec", "template", "spec", default={}))
+    return asdict(demand) if demand else None
+
+
 def service_port(service: Object, port: str | None) -> dict[str, Any]:
     """The port with that name or number, or the only one."""
     ports: list[dict[str, Any]] = dig(service, "spec", "ports", default=[])
@@ -77,14 +94,19 @@ def _hpa(objects: list[Object], scale_target: str | None) -> Object:
     return chosen[0]
 
 
-def _check_target(objects: list[Object], hpa: Object) -> None:
+def _target(objects: list[Object], hpa: Object) -> Object:
     kind, _, name = _target_of(hpa).partition("/")
     targets = [obj for obj in _of_kind(objects, kind) if obj["metadata"]["name"] == name]
     if not targets:
         raise InputError(f"{title(hpa)} scales {kind}/{name}, which is not among the manifests.")
+    return targets[0]
+
+
+def _check_target(objects: list[Object], hpa: Object) -> None:
+    target = _target(objects, hpa)
     if dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
         raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
-    pod = dig(targets[0], "spec", "template", "spec", default={})
+    pod = dig(target, "spec", "template", "spec", default={})
     if _of_kind(objects, "LimitRange") or dig(pod, "resources"):
         return  # The requests come from elsewhere.
     metrics = dig(hpa, "spec", "metrics") or [{"resource": {"name": "cpu", "target": {"type": "Utilization"}}}]
@@ -95,7 +117,7 @@ def _check_target(objects: list[Object], hpa: Object) -> None:
         for container in dig(pod, "containers", default=()):
             if not any(dig(container, "resources", side, resource) for side in ("requests", "limits")):
                 raise InputError(
-                    f"The container {dig(container, 'name')} of {kind}/{name} requests no {resource}, "
+                    f"The container {dig(container, 'name')} of {_target_of(hpa)} requests no {resource}, "
                     "so the HPA cannot work out a utilization."
                 )
 

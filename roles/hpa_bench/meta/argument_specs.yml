@@ -5,7 +5,9 @@ argument_specs:
     short_description: Benchmark a Horizontal Pod Autoscaler
     description:
       - Prepares a cluster and a workload, sends load, records how the autoscaler answers, and cleans up.
-      - Sets C(hpa_bench_summary) and C(hpa_bench_samples), and fails if the run is invalid.
+      - Sets C(hpa_bench_summary) and C(hpa_bench_samples), and fails if a run is invalid or misses a threshold.
+      - Of several runs, those hold the last one's summary and all samples. C(hpa_bench_summaries) has every summary,
+        and C(hpa_bench_comparison) the result of M(scalebench.kube.hpa_compare).
       - Any other variable that begins with C(hpa_bench_) is an error. An empty string means unset.
       - In check mode it only checks the settings.
     author: scalebench.kube maintainers
@@ -190,6 +192,16 @@ argument_specs:
             description: The rules for scaling down.
             type: dict
             options: *scaling_rules
+      hpa_bench_max_unavailable:
+        description: >-
+          Gives the built-in workload a disruption budget of this many pods, or a share such as V(25%). By default 1
+          where a stage drains or evicts, and otherwise no budget.
+        type: raw
+      hpa_bench_job:
+        description: >-
+          A file with a job of any kind that M(scalebench.kube.job) knows, to seed or warm the workload. It runs in the
+          run's namespace once the workload is ready, and before the load. One that ends in C(.j2) is a template.
+        type: path
       hpa_bench_manifests:
         description: >-
           Files with your own workload, HPA and Service, in place of the built-in ones. Those that end in C(.j2) are
@@ -229,7 +241,8 @@ argument_specs:
           V(perfkit).
         type: str
       hpa_bench_stages:
-        description: The load, in place of a profile. Each stage has C(duration), and C(rate) or C(users).
+        description: >-
+          The load, in place of a profile. Each stage has C(duration), C(rate) or C(users), and perhaps C(drain) or C(evict).
         type: list
         elements: dict
       hpa_bench_locustfile:
@@ -243,6 +256,42 @@ argument_specs:
         description: Seconds to wait for the workload's baseline.
         type: float
         default: 600
+      hpa_bench_objective_latency_ms:
+        description: The objective for latency, in milliseconds. By default 500.
+        type: float
+      hpa_bench_objective_percentile:
+        description: Which percentile of a second's requests must meet it. By default 95.
+        type: float
+      hpa_bench_objective_error_rate:
+        description: The share of a second's requests that may fail, from 0 to 1. By default 0.01.
+        type: float
+      hpa_bench_pod_capacity:
+        description: >-
+          The requests a second, or users, that one pod can serve. Demand and the elasticity figures follow from it. By
+          default it is measured, as the rate at which a pod uses the CPU that it requests.
+        type: float
+      hpa_bench_repeats:
+        description: How often to run each variant, on one cluster.
+        type: int
+        default: 1
+      hpa_bench_sweep:
+        description: >-
+          Lists of values by the setting's name, such as C(target_cpu). Every combination is a variant. It takes the
+          settings of the workload and the load, and variables that your own templates use. At most 200 runs in all.
+        type: dict
+      hpa_bench_settle_timeout:
+        description: >-
+          Seconds that a later run may wait for the nodes to fall back to the first run's number. With 0 it does not
+          wait for that.
+        type: float
+        default: 1800
+      hpa_bench_thresholds:
+        description: Limits that fail the play, as the C(thresholds) of M(scalebench.kube.hpa_compare).
+        type: list
+        elements: dict
+      hpa_bench_baseline:
+        description: The folder of a stored run or series to compare with.
+        type: path
       hpa_bench_results_dir:
         description: The folder in which each run gets a folder.
         type: path

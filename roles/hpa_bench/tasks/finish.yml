@@ -9,14 +9,7 @@
       failed_when: false
 
     - name: Remove the workload
-      scalebench.kube.hpa_workload:
-        kubeconfig: "{{ cluster_connection.kubeconfig }}"
-        context: "{{ cluster_connection.context }}"
-        use_environment: "{{ cluster_connection.use_environment }}"
-        state: absent
-        run_id: "{{ _hpa_bench_input.plan.run_id }}"
-        namespace: "{{ _hpa_bench_checked.workload.namespace }}"
-      become: false
+      ansible.builtin.import_tasks: remove_workload.yml
       when: _hpa_bench_deployed is not skipped and not _hpa_bench_removes_cluster
 
     - name: Remove the cluster
@@ -36,18 +29,19 @@
       when: _hpa_bench_input.plan.google is not none and not _hpa_bench_removes_cluster and (cluster_created or cluster_connection | default({}) != {})
 
   always:
-    - name: Write the samples and the summary # noqa: no-handler
+    - name: Write the report, the samples and the summary
       scalebench.kube.hpa_report:
-        run_dir: "{{ _hpa_bench_input.plan.run_dir }}"
-        lifecycle: "{{ cluster_lifecycle }}"
+        run_dir: "{{ item }}"
+        lifecycle: "{{ cluster_lifecycle if item == _hpa_bench_run_dirs[0] else [] }}"
         full_samples: "{{ _hpa_bench_input.plan.full_samples }}"
         collapse_labels: "{{ _hpa_bench_input.plan.collapse_labels }}"
       become: false
-      register: _hpa_bench_report
-      when: _hpa_bench_measured is changed
+      loop: "{{ _hpa_bench_run_dirs }}"
+      register: _hpa_bench_reports
 
     - name: Register the results
       ansible.builtin.set_fact:
-        hpa_bench_summary: "{{ _hpa_bench_report.summary }}"
-        hpa_bench_samples: "{{ _hpa_bench_report.samples }}"
-      when: _hpa_bench_report is not skipped
+        hpa_bench_summary: "{{ _hpa_bench_reports.results[-1].summary }}"
+        hpa_bench_summaries: "{{ _hpa_bench_reports.results | map(attribute='summary') }}"
+        hpa_bench_samples: "{{ _hpa_bench_reports.results | map(attribute='samples') | flatten(1) }}"
+      when: _hpa_bench_run_dirs | length > 0

@@ -3,21 +3,30 @@
   scalebench.kube.hpa_plan:
   register: _hpa_bench_input
 
-- name: Check the workload
-  ansible.builtin.import_tasks: check_workload.yml
+- name: Check each variant
+  ansible.builtin.include_tasks: check.yml
+  loop: "{{ _hpa_bench_input.plan.runs | selectattr('repeat', 'eq', 1) }}"
+  loop_control:
+    loop_var: _hpa_bench_item
+    label: "{{ _hpa_bench_item.variant or 'the only one' }}"
 
-- name: Check the locustfile
-  scalebench.kube.hpa_generator:
-    stages: "{{ _hpa_bench_input.plan.stages }}"
-    locustfile: "{{ _hpa_bench_input.plan.locustfile }}"
-  become: false
-  when: _hpa_bench_input.plan.locustfile is not none
-
-- name: Run the benchmark
-  ansible.builtin.import_tasks: run.yml
+- name: Benchmark and judge
   when: not ansible_check_mode
+  block:
+    - name: Run the benchmark
+      ansible.builtin.import_tasks: run.yml
 
-- name: Fail an invalid run
-  ansible.builtin.fail:
-    msg: "The run is invalid. {{ hpa_bench_summary.invalid_reasons | join(' ') }} Its data is in {{ _hpa_bench_input.plan.run_dir }}."
-  when: not ansible_check_mode and not hpa_bench_summary.valid
+    - name: Compare the runs
+      ansible.builtin.include_tasks: compare.yml
+      when: hpa_bench_summaries | selectattr('valid') | length > 0 and (plan.runs | length > 1 or plan.thresholds or plan.baseline) is truthy
+      vars:
+        plan: "{{ _hpa_bench_input.plan }}"
+
+    - name: Fail an invalid run
+      ansible.builtin.fail:
+        msg: >-
+          The run{{ ' ' ~ invalid[0].run_id if hpa_bench_summaries | length > 1 else '' }} is invalid.
+          {{ invalid[0].invalid_reasons | join(' ') }} Its data is in {{ _hpa_bench_input.plan.run_dir }}.
+      vars:
+        invalid: "{{ hpa_bench_summaries | rejectattr('valid') }}"
+      when: invalid | length > 0

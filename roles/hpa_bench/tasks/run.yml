@@ -3,9 +3,12 @@
   ansible.builtin.set_fact:
     cluster_created: false
     hpa_bench_summary: {}
+    hpa_bench_summaries: []
     hpa_bench_samples: []
+    hpa_bench_comparison: {}
     _hpa_bench_deployed: {skipped: true}
-    _hpa_bench_measured: {changed: false}
+    _hpa_bench_run_dirs: []
+    _hpa_bench_nodes: null
 
 - name: Benchmark, and clean up whatever happens
   block:
@@ -27,21 +30,6 @@
       vars:
         _hpa_bench_cluster_state: present
 
-    - name: Deploy the workload
-      scalebench.kube.hpa_workload:
-        kubeconfig: "{{ cluster_connection.kubeconfig }}"
-        context: "{{ cluster_connection.context }}"
-        use_environment: "{{ cluster_connection.use_environment }}"
-        run_id: "{{ _hpa_bench_input.plan.run_id }}"
-        owner: "{{ _hpa_bench_input.plan.owner }}"
-        definition: "{{ _hpa_bench_definition }}"
-        files: "{{ _hpa_bench_files }}"
-        namespace: "{{ _hpa_bench_checked.workload.namespace }}"
-        scale_target: "{{ _hpa_bench_input.plan.scale_target }}"
-        needs_service: false
-      become: false
-      register: _hpa_bench_deployed
-
     - name: Wait for the load generator
       ansible.builtin.async_status:
         jid: "{{ _hpa_bench_generator.ansible_job_id }}"
@@ -51,30 +39,18 @@
       retries: 120
       delay: 1
 
-    - name: Wait for the baseline, send the load and record
-      scalebench.kube.hpa_measure:
-        kubeconfig: "{{ cluster_connection.kubeconfig }}"
-        context: "{{ cluster_connection.context }}"
-        use_environment: "{{ cluster_connection.use_environment }}"
-        namespace: "{{ _hpa_bench_checked.workload.namespace }}"
-        hpa: "{{ _hpa_bench_checked.workload.hpa }}"
-        service: "{{ _hpa_bench_checked.workload.service }}"
-        port: "{{ _hpa_bench_input.plan.port }}"
-        url: "{{ hpa_bench_url | default('', true) }}" # The plan has these three with their secrets masked.
-        path: "{{ hpa_bench_path | default(_hpa_bench_input.plan.path, true) }}"
-        headers: "{{ hpa_bench_headers | default({}, true) }}"
-        keep_alive: "{{ _hpa_bench_input.plan.keep_alive }}"
-        validate_url_certs: "{{ _hpa_bench_input.plan.validate_url_certs }}"
-        stages: "{{ _hpa_bench_input.plan.stages }}"
-        locustfile: "{{ _hpa_bench_input.plan.locustfile }}"
-        request_timeout: "{{ _hpa_bench_input.plan.request_timeout }}"
-        ready_timeout: "{{ _hpa_bench_input.plan.ready_timeout }}"
-        run_dir: "{{ _hpa_bench_input.plan.run_dir }}"
-        owner: "{{ _hpa_bench_input.plan.owner }}"
-        metadata: "{{ cluster_metadata | combine(_hpa_bench_input.plan.metadata or {}) }}"
-        settings: "{{ _hpa_bench_input.plan | combine({'namespace': _hpa_bench_checked.workload.namespace}) }}"
-      become: false
-      register: _hpa_bench_measured
+    - name: Make the GPUs of the cluster's pools usable
+      ansible.builtin.include_tasks: gpus.yml
+      loop: "{{ cluster_gpus }}"
+      loop_control:
+        loop_var: _hpa_bench_gpus
+
+    - name: Measure each run
+      ansible.builtin.include_tasks: measure.yml
+      loop: "{{ _hpa_bench_input.plan.runs }}"
+      loop_control:
+        loop_var: _hpa_bench_item
+        label: "{{ _hpa_bench_item.run_id }} {{ _hpa_bench_item.variant or '' }}"
 
   always:
     - name: Clean up and report, and remove the image even if that fails

@@ -86,7 +86,10 @@ def _autoscaler(timeline: Timeline, summary: Summary) -> Iterator[Finding]:
         changes = summary["direction_changes"]
         yield "oscillation", f"The replicas changed direction {changes} times, and the load {_count(turns, 'time')}."
     if pods := summary["overshoot_pods"]:
-        yield "overshoot", f"The HPA asked for up to {_count(pods, 'pod')} more than the load demanded."
+        yield (
+            "overshoot",
+            f"The HPA asked for up to {_count(pods, 'pod')} more than the load demanded, its headroom included.",
+        )
 
 
 def _new_pods(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:

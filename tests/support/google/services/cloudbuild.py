@@ -56,7 +56,10 @@ class CloudBuild:
             cause = {"type": "USER_BUILD_STEP", "detail": "Build step failure: step exited with non-zero status: 1"}
             build |= {"status": "FAILURE", "failureInfo": cause}
         elif all(self.google.artifactregistry.push(image, digest) for image in build["images"]):
-            build |= {"status": "SUCCESS", "results": {"images": [{"name": n, "digest": digest} for n in build["images"]]}}
+            build |= {
+                "status": "SUCCESS",
+                "results": {"images": [{"name": n, "digest": digest} for n in build["images"]]},
+            }
             self.on_push(build["images"][0])
         else:
             build |= {"status": "FAILURE", "failureInfo": {"type": "PUSH_FAILED", "detail": "Repository not found"}}

@@ -1,0 +1,78 @@
+"""Whether known changes to the cluster show where they should, in the playbook's own results."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from plugins.module_utils._bench.analysis.pods import PHASES
+
+from .fresh import ROOT
+
+DELAY = 10
+# A light workload that wants its most pods at once, and gives them back at once.
+COMMON = {
+    "hpa_bench_local_metrics_resolution": 2,
+    "hpa_bench_cpu_request": "50m",
+    "hpa_bench_target_cpu": 100,
+    "hpa_bench_behavior": {"scaleDown": {"stabilizationWindowSeconds": 0}},
+}
+
+
+def summaries(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        variables = json.dumps(COMMON | settings | {"hpa_bench_results_dir": scratch})
+        command = [str(Path(sys.executable).with_name("ansible-playbook")), "hpa_bench.yml", "-e", variables]
+        done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=1800)
+        if done.returncode:
+            sys.exit(done.stdout[-3000:] + done.stderr)
+        return [json.loads(path.read_bytes()) for path in sorted(Path(scratch).rglob("summary.json"))]
+
+
+def readiness() -> bool:
+    """The delay must show in `turning_ready_s`, and move no other phase by over a second."""
+    runs = summaries(
+        {
+            "hpa_bench_local_sync_period": 1,
+            "hpa_bench_max_replicas": 2,
+            "hpa_bench_stages": [{"duration": 2, "rate": 1}, {"duration": 22, "rate": 25}],
+            "hpa_bench_sweep": {"readiness_delay": [0, DELAY]},
+            "hpa_bench_repeats": 3,
+        }
+    )
+    met = True
+    print(f"{'median of 3 runs':<18}{'no delay':>10}{f'{DELAY} s delay':>12}{'change':>9}")
+    for name in runs[0]["steps"][0]["phases"]:
+        without, delayed = (median(run["steps"][0]["phases"][name] for run in runs[side::2]) for side in (0, 1))
+        print(f"{name:<18}{without:>10.2f}{delayed:>12.2f}{delayed - without:>+9.2f}")
+        met &= abs(delayed - without - (DELAY if name == "turning_ready_s" else 0)) <= 1
+    for name in PHASES:
+        print(f"each delayed pod's {name}:", *(pod[name] for run in runs[1::2] for pod in run["pods"]))
+    return met
+
+
+def sync_period() -> bool:
+    """A step waits half a period on average for the HPA's turn, so 15 s in place of 5 s must cost 5 s.
+
+    Each run has five steps up, spaced so that they fall evenly over the period. That leaves 2 s of rounding.
+    """
+    means: dict[int, float] = {}
+    for period, high, low in ((15, 22, 26), (5, 13, 15)):
+        (run,) = summaries(
+            {
+                "hpa_bench_local_sync_period": period,
+                "hpa_bench_max_replicas": 2,
+                "hpa_bench_stages": [{"duration": low, "rate": 1}, {"duration": high, "rate": 25}] * 5,
+            }
+        )
+        decisions = [step["decision_s"] for step in run["steps"] if step["direction"] == "up"]
+        means[period] = mean(decisions)
+        print(f"sync period {period:>2} s: decisions after", *(f"{each:.1f}" for each in decisions), end=" ")
+        print(f"s; mean {means[period]:.1f} s", flush=True)
+    print(f"The mean moved by {means[15] - means[5]:.1f} s; 5 s ± 2 is expected.")
+    return abs(means[15] - means[5] - 5) <= 2
