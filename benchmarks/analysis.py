@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from .fresh import ROOT
+
 ROUNDS, LIMIT_SECONDS, LIMIT_MEMORY_MB, LIMIT_REPORT_MB = 10, 30, 500, 10
 
 

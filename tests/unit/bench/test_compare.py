@@ -272,3 +272,10 @@ def test_every_figure_is_in_the_summary_and_in_the_manual(tmp_path, compare):
     assert "it was not observed" not in reasons
     manual = (ROOT / "docs/comparing.md").read_text()
     assert [name for name in figures.OF_THE_RUN | figures.OF_A_STAGE if f"`{name}`" not in manual] == []
+
+
+def test_the_page_does_not_call_never_the_same_as_a_number(tmp_path, compare):
+    result = compare(series(tmp_path / "a", [10] * 4, size="a"), series(tmp_path / "b", [None] * 4, size="b"))
+    assert cells(result)["B"]["difference"]["verdict"] == "no_figure"
+    page = (tmp_path / "out/comparison.html").read_text(encoding="utf-8")
+    assert "B has no figure for “HPA decides” in stage 2: the autoscaler did not scale up" in page

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from ..page import words
+from .figures import NEVER_LEFT
 
 _MAX_SECTIONS, _MAX_SETTINGS, _MAX_FAILURES, _MAX_WIDTH = 12, 12, 5, 40
 
@@ -15,6 +16,10 @@ def verdict(cell: Mapping[str, Any]) -> str:
     """In words, if the medians differ."""
     difference = cell["difference"]
     return difference["verdict"].replace("_", " ") if difference and difference["change"] else ""
+
+
+def median(cell: Mapping[str, Any], unit: str) -> str:
+    return "no need" if cell["median"] == 0 and NEVER_LEFT in cell["reasons"] else words.amount(cell["median"], unit)
 
 
 def interval(cell: Mapping[str, Any], unit: str) -> str:
@@ -42,7 +47,7 @@ def nulls(cell: Mapping[str, Any]) -> str:
 
 
 def _cell(cell: Mapping[str, Any], unit: str) -> str:
-    parts = [words.amount(cell["median"], unit)]
+    parts = [median(cell, unit)]
     if spread := "; ".join(filter(None, (interval(cell, unit), nulls(cell)))):
         parts.append(f"[{spread}]")
     if verdict(cell):

@@ -71,7 +71,7 @@ def figure(chart: Chart, seconds: float, marks: Iterable[dict[str, Any]]) -> dic
         "data": [_trace(each) for each in chart.series],
         "layout": {
             "height": chart.height,
-            "margin": {"l": 48, "r": 14, "t": 20 if chart.labels else 6, "b": 24, "autoexpand": False},
+            "margin": {"l": 52, "r": 14, "t": 20 if chart.labels else 6, "b": 24, "autoexpand": False},
             "font": {"family": "system-ui, sans-serif", "size": 11, "color": "#556274"},
             "showlegend": False,
             "hovermode": "x unified",
@@ -81,7 +81,13 @@ def figure(chart: Chart, seconds: float, marks: Iterable[dict[str, Any]]) -> dic
                 **{"tickformat": "~f", "hoverformat": ".1~f", "showline": True, "linecolor": GREY, "tickcolor": GREY},
                 **{"spikecolor": GREY, "spikethickness": 1},
             },
-            "yaxis": {"fixedrange": True, "gridcolor": _GRID, "zeroline": False, **_scale(chart)},
+            "yaxis": {
+                "fixedrange": True,
+                "ticklabelstandoff": 4,
+                "gridcolor": _GRID,
+                "zeroline": False,
+                **_scale(chart),
+            },
             "shapes": shapes,
             "annotations": [{"x": at, "text": text, **above} for at, text in chart.labels.items()],
         },

@@ -30,7 +30,7 @@ _TEMPLATE = """{% extends "frame" %}
 {% for row in rows if row.main or not only_main %}
 <tr><th>{{ row.title }}<small>{{ row.figure }}</small></th>
 {% for name, cell in row.groups.items() %}<td>
-{% if cell.median is not none %}<b>{{ cell.median|amount(row.unit) }}</b>
+{% if cell.median is not none %}<b>{{ table.median(cell, row.unit) }}</b>
 {% else %}<span class="none">none</span>{% endif %}
  {{ table.change(cell, row.unit) }}
 {% if table.verdict(cell) %}<span class="tag {{ cell.difference.verdict }}">{{ table.verdict(cell) }}</span>{% endif %}
@@ -137,7 +137,7 @@ def _differences(comparison: Mapping[str, Any]) -> Iterator[str]:
     for group in comparison["groups"]:
         cells = ((row, row["groups"][group["name"]]) for row in comparison["figures"] if row["main"])
         real = [
-            f"{row['title']}{f' in stage {stage}' if (stage := row['stage']) else ''} {table.change(cell, row['unit'])}"
+            f"{_title(row)} {table.change(cell, row['unit'])}"
             for row, cell in cells
             if table.verdict(cell) in ("lower", "higher")
         ]
@@ -147,9 +147,23 @@ def _differences(comparison: Mapping[str, Any]) -> Iterator[str]:
             yield f"{against}: {'; '.join(real[:_MAX_NAMED])}{more}."
 
 
+def _one_sided(comparison: Mapping[str, Any]) -> Iterator[str]:
+    """No test can weigh "never" against a number, and yet that may be the largest difference of all."""
+    for group in (group for group in comparison["groups"] if group["compared_with"]):
+        pair = group["name"], group["compared_with"]
+        for row in (row for row in comparison["figures"] if row["main"]):
+            lacking = [name for name in pair if row["groups"][name]["median"] is None]
+            if len(lacking) == 1 and (reasons := row["groups"][lacking[0]]["reasons"]):
+                yield f"{lacking[0]} has no figure for {_title(row)}: {reasons[0]}."
+
+
+def _title(row: Mapping[str, Any]) -> str:
+    return f"“{row['title']}”" + (f" in stage {row['stage']}" if row["stage"] else "")
+
+
 def _verdict(comparison: Mapping[str, Any]) -> tuple[str, str, list[str]]:
-    real = list(_differences(comparison))
-    lines = real + comparison["notes"]
+    real, one_sided = list(_differences(comparison)), list(dict.fromkeys(_one_sided(comparison)))
+    lines = real + one_sided[:_MAX_NAMED] + comparison["notes"]
     if left_out := len(comparison["left_out"]):
         lines.append(f"Left out as invalid: {words.count(left_out, 'run')}.")
     outcomes = [check["outcome"] for check in table.shown_checks(comparison)]
@@ -162,6 +176,8 @@ def _verdict(comparison: Mapping[str, Any]) -> tuple[str, str, list[str]]:
         return "good", "Every threshold is met", lines
     if real:
         return "", "The groups differ beyond the noise", lines
+    if one_sided:
+        return "warn", "Some figures exist on one side only", lines
     cells = (cell for row in comparison["figures"] if row["main"] for cell in row["groups"].values())
     verdicts = {cell["difference"]["verdict"] for cell in cells if cell["difference"]}
     if "too_few_runs" in verdicts:

@@ -28,7 +28,7 @@ class Tile:
 
 def verdict(summary: Summary) -> Verdict:
     if not summary["valid"]:
-        caution = ["What follows was observed, but is no measurement of the cluster."] * bool(summary["duration_s"])
+        caution = ["What follows was observed, but must not be taken as a result."] * bool(summary["duration_s"])
         return Verdict("bad", "This run is invalid", summary["invalid_reasons"] + caution)
     outside, whole = summary["outside_objective_s"], words.unbroken(summary["duration_s"], "s")
     lines = [f"The objective is {words.objective(summary['objective'])}, in each second."]
@@ -75,7 +75,7 @@ def _recovery(rises: list[Summary]) -> Tile:
     """A step that never recovered is slower than any that did."""
     title, left = "Recovered", [s for s in rises if s["reasons"].get("recovered_s") != NEVER_LEFT]
     if rises and not left:
-        return Tile(title, "not needed", "no rise broke the objective")
+        return Tile(title, "no need", "no rise broke the objective")
     if stuck := [step for step in left if step["recovered_s"] is None]:
         return Tile(title, None, f"after the rise to {stuck[0]['load_after']}, {stuck[0]['reasons']['recovered_s']}")
     return _slowest(title, rises, "recovered_s")

@@ -51,7 +51,7 @@ def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[s
         elasticity=[each for each in RUN if each.path.startswith("elasticity.")],
         max_rows=_MAX_ROWS,
         workload=_stated(_workload(record.last("subject"))),
-        cluster=_stated({name.removeprefix("container_cluster_"): metadata[name] for name in metadata} | {"valid": ""}),
+        cluster=_stated(_cluster(metadata)),
         settings=_stated(settings | {"stages": "\n".join(map(_stage, settings.get("stages") or ()))}),
     )
 
@@ -71,6 +71,16 @@ def _stage(stage: Mapping[str, Any]) -> str:
     more = (name for name in stage if name not in ("duration", "rate", "users", "spawn_rate"))
     extras = "".join(f", {name}" + ("" if stage[name] is True else f" {words.setting(stage[name])}") for name in more)
     return f"{load} for {stage['duration']:g} s{extras}"
+
+
+def _cluster(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """The samples' metadata, without what only their format asks for."""
+    facts = {name.removeprefix("container_cluster_"): value for name, value in metadata.items()}
+    if isinstance(pools := facts.get("nodepools"), Mapping):
+        facts["nodepools"] = "\n".join(
+            f"{name}: {dig(pool, 'size')} {dig(pool, 'machine_type', default='')}" for name, pool in pools.items()
+        )
+    return {name: value for name, value in facts.items() if name not in ("valid", "cluster_type", "num_nodepools")}
 
 
 def _workload(subject: Mapping[str, Any]) -> dict[str, Any]:

@@ -80,7 +80,7 @@ small { display: block; font-size: 12px; color: var(--soft); }
 .strip i { position: absolute; width: 9px; height: 9px; margin-left: -4px; border-radius: 50%;
   background: var(--c); opacity: .6; }
 summary { cursor: pointer; color: #1d4ed8; font-size: 14px; } details { margin-top: 8px; }
-@media (max-width: 980px) { .tiles { grid-template-columns: repeat(3, 1fr); } }
+@media (max-width: 1100px) { .tiles { grid-template-columns: repeat(3, 1fr); } }
 @media (max-width: 680px) {
   main { padding: 12px 8px; } section { padding: 14px 12px; } h1 { font-size: 22px; }
   .tiles { grid-template-columns: 1fr 1fr; gap: 8px; } .pair { grid-template-columns: minmax(0, 1fr); }
