@@ -19,8 +19,10 @@ def run() -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         # In a process of its own: a child's peak memory starts at its parent's.
         subprocess.run([sys.executable, "-m", "benchmarks.long_record", scratch, str(ROUNDS)], cwd=ROOT, check=True)
-        ansible = Path(sys.executable).with_name("ansible")
-        command = [str(ansible), "localhost", "-m", "scalebench.kube.hpa_report", "-a", f"run_dir={scratch}"]
+        task = {"scalebench.kube.hpa_report": {"run_dir": scratch}, "register": "report"}
+        playbook = Path(scratch, "play.yml")
+        playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))
+        command = [str(Path(sys.executable).with_name("ansible-playbook")), str(playbook)]
         began = time.monotonic()
         with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
@@ -28,7 +30,7 @@ def run() -> bool:
         if status:
             print(f"{' '.join(command)} failed.")
             return False
-        sizes = {path.name: path.stat().st_size / 1e6 for path in sorted(Path(scratch).iterdir())}
+        sizes = {path.name: path.stat().st_size / 1e6 for path in sorted(Path(scratch).iterdir()) if path != playbook}
         summary = json.loads(Path(scratch, "summary.json").read_text())
     print(f"{summary['duration_s']:.0f} s of load, {summary['replicas']['peak']} pods at the peak, ", end="")
     print(f"{len(summary['pods'])} new pods, {len(summary['steps'])} steps")

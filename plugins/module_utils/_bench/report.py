@@ -16,7 +16,7 @@ from .analysis.summary import summarise
 from .analysis.timeline import Timeline
 from .output import write
 from .page.run_page import run_page
-from .publish import Row, as_csv, as_json, rows
+from .publish import Publisher, Row
 from .record import Record, RecordWriter
 
 
@@ -57,19 +57,19 @@ def report(
     def details() -> Iterator[Sample]:  # Made anew for each use: those of a long run do not fit in memory.
         return chain(samples.series(timeline), samples.of_pods(timeline, summary))
 
-    def published(*, full: bool = True) -> Iterator[Row]:
-        parts = (headline, details()) if full else (headline,)
-        return chain.from_iterable(rows(part, record.header, metadata) for part in parts)
-
+    publisher = Publisher(record.header, metadata)
     keys = {key for sample in chain(headline, details()) for key in sample.metadata}
     contents: dict[str, Callable[[], Iterable[str]]] = {
         "summary.json": lambda: [json.dumps(summary, indent=2), "\n"],
-        "perfkitbenchmarker_results.json": lambda: as_json(published(), collapse_labels=collapse_labels),
-        "samples.csv": lambda: as_csv(published(), keys | metadata.keys()),
+        "perfkitbenchmarker_results.json": lambda: publisher.as_json(
+            headline, details(), collapse_labels=collapse_labels
+        ),
+        "samples.csv": lambda: publisher.as_csv(headline, details(), own_keys=keys),
         "report.html": lambda: [run_page(timeline, summary, metadata)],
     }
     rewritten = []
     for name, pieces in contents.items():
         if write(directory / name, pieces(), check_mode=task.check_mode):
             rewritten.append(name)
-    return Report(summary, list(published(full=full_samples)), [str(directory / name) for name in contents], rewritten)
+    returned = publisher.rows(headline, details() if full_samples else ())
+    return Report(summary, returned, [str(directory / name) for name in contents], rewritten)

@@ -1,5 +1,6 @@
 import csv
 import json
+import uuid
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
@@ -32,6 +33,9 @@ def test_json_is_in_perfkits_form_and_text_cannot_add_a_label(tmp_path):
     fields = "metric value unit timestamp test product_name official owner run_uri sample_uri labels"
     assert {tuple(row) for row in rows} == {tuple(fields.split())}
     assert len({row["sample_uri"] for row in rows}) == len(rows)
+    space = uuid.uuid5(uuid.NAMESPACE_OID, "r1 995.0")
+    for number, each in enumerate(rows[:10]):
+        assert each["sample_uri"] == str(uuid.uuid5(space, f"{number} {each['metric']} {each['timestamp']}"))
     row = next(row for row in rows if row["metric"] == "k8s/num_replicas_any")
     pairs = [part.split(":", 1) for part in row["labels"][1:-1].split("|,|")]
     assert pairs == sorted(pairs)
