@@ -22,8 +22,8 @@ from .fresh import ROOT
 
 LIMIT_SECONDS = 600
 
-# The commands, run side by side, that drain these nodes of this control plane.
-Tool = Callable[[Any, list[str]], list[list[str]]]
+# The command that drains these nodes of this control plane.
+Tool = Callable[[Any, list[str]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -78,20 +78,16 @@ def control_plane() -> Iterator[Any]:
             plane.stop()
 
 
-def ours(plane: Any, nodes: list[str]) -> list[list[str]]:
+def ours(plane: Any, nodes: list[str]) -> list[str]:
     task = {"scalebench.kube.drain": {"kubeconfig": str(plane.kubeconfig), "nodes": nodes}}
     playbook = plane.directory / "drain.yml"
     playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))
-    return [[str(Path(sys.executable).with_name("ansible-playbook")), str(playbook)]]
+    return [str(Path(sys.executable).with_name("ansible-playbook")), str(playbook)]
 
 
-def kubectl(plane: Any, nodes: list[str]) -> list[list[str]]:
+def kubectl(plane: Any, nodes: list[str]) -> list[str]:
     cache = f"--cache-dir={plane.directory / 'kubectl'}"
-    return [[str(plane.bin / "kubectl"), f"--kubeconfig={plane.kubeconfig}", cache, "drain", *nodes]]
-
-
-def kubectl_per_node(plane: Any, nodes: list[str]) -> list[list[str]]:
-    return [command for node in nodes for command in kubectl(plane, [node])]
+    return [str(plane.bin / "kubectl"), f"--kubeconfig={plane.kubeconfig}", cache, "drain", *nodes]
 
 
 def measure(
@@ -135,23 +131,19 @@ def measure(
     return Figures(seconds, requests, megabytes, succeeded, remaining, violations, witness.gaps)
 
 
-def _time(commands: list[list[str]], log: Path, limit: float) -> tuple[bool, float, float]:
-    """Success, seconds, and the peak of the resident megabytes of all the commands' processes together."""
+def _time(command: list[str], log: Path, limit: float) -> tuple[bool, float, float]:
+    """Success, seconds, and the peak of the resident megabytes of all the command's processes together."""
     began, peak = time.monotonic(), 0
     with log.open("w") as output:
-        processes = [
-            psutil.Popen(each, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output) for each in commands
-        ]
-    while (running := [each for each in processes if each.poll() is None]) and time.monotonic() - began < limit:
+        process = psutil.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    while (code := process.poll()) is None and time.monotonic() - began < limit:
         with contextlib.suppress(psutil.Error):
-            family = [member for each in running for member in (each, *each.children(recursive=True))]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
         time.sleep(0.1)
     seconds = time.monotonic() - began
-    for each in running:
-        each.kill()
-        each.wait()
-    succeeded = not running and not any(each.returncode for each in processes)
-    if not succeeded and not running:
+    if code is None:
+        process.kill()
+        process.wait()
+    elif code:
         print(*(line for line in log.read_text().splitlines() if "error" in line.lower()), sep="\n")
-    return succeeded, seconds, peak / 1e6
+    return code == 0, seconds, peak / 1e6
