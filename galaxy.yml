@@ -13,15 +13,20 @@ build_ignore:
   - .*
   - "*.tar.gz"
   - ansible.cfg
+  - awx
   - benchmarks
   - collections
   - constraints.txt
+  - context
   - dist
+  - execution-environment.yml
   - extensions
   - hpa_bench.yml
   - Makefile
   - pyproject.toml
   - requirements-dev.txt
   - results
+  - rolling_drain.yml
   - teardown.yml
   - tests
+  - tools
