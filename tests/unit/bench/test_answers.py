@@ -18,9 +18,11 @@ CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utili
 SLOW = {"latency": {"900": 10}}
 
 
-def subject(*metrics):
+def subject(*metrics, down_window=0):
     containers = [{"name": "web", "resources": {"requests": {"cpu": "200m"}}}]
-    return line("subject", -4, hpa={"minReplicas": 1, "metrics": list(metrics or [CPU])}, containers=containers)
+    behavior = {"scaleDown": {"stabilizationWindowSeconds": down_window}}
+    hpa = {"minReplicas": 1, "metrics": list(metrics or [CPU]), "behavior": behavior}
+    return line("subject", -4, hpa=hpa, containers=containers)
 
 
 def reading(at, percent, **conditions):
@@ -115,6 +117,29 @@ def test_a_reading_that_new_pods_thinned_is_not_the_sight_of_a_fall():
     assert "Ready pods had just changed" in down["reasons"]["seen_s"]
 
 
+def test_a_step_is_not_credited_with_a_backlog():
+    lines = [subject(), target(12, 2), pod(12, "waiting"), line("stage", 50, number=8, rate=40), target(52, 4)]
+    assert summary(*lines, reading(45, 52))["steps"][1]["decision_s"] == 2
+    assert summary(*lines, reading(45, 100))["steps"][1]["decision_s"] is None
+    one_by_one = summary(*lines, target(13, 3), *life("late", 53, 54, 55, 56))["steps"][1]
+    assert "had yet to be created" in one_by_one["reasons"]["first_ready_s"]
+
+
+def test_a_move_within_the_stabilization_window_answers_the_load_before():
+    lines = [subject(down_window=60), target(20, 9), target(70, 5)]
+    assert summary(*lines, seconds=150)["steps"][1]["decision_s"] is None
+    assert summary(*lines, target(135, 1), seconds=150)["steps"][1]["decision_s"] == 75
+
+
+def test_overshoot_counts_a_climb_after_a_short_step():
+    assert summary(target(20, 2), target(65, 9), given={"pod_capacity": 10})["overshoot_pods"] == 7
+
+
+def test_demand_follows_users_as_they_start():
+    found = summary(line("stage", 70, number=4, users=25, spawn_rate=5), given={"pod_capacity": 10})
+    assert [(each["at_s"], each["pods"]) for each in found["demand"][3:]] == [(70, 1), (72, 2), (74, 3)]
+
+
 def test_metrics_given_as_quantities_are_read_against_their_target():
     queue = {"type": "External", "external": {"target": {"type": "AverageValue", "averageValue": "1k"}}}
     lengths = [
@@ -144,10 +169,11 @@ def test_a_scale_down_that_is_not_over_has_no_time():
         (dict.fromkeys((11, 12, 20), SLOW), 3, 11),
         (dict.fromkeys((11, 50), SLOW), 2, 2),
         (dict.fromkeys(range(11, 58), SLOW), 47, None),
+        (dict.fromkeys((11, *range(45, 60)), SLOW), 16, None),
         ({11: {"ok": 9, "failed": {"HTTP 503": 1}}}, 1, 2),
         ({n: {"ok": 0, "latency": {}} for n in (11, 12, 13)} | {14: {"ok": 40, "latency": {"3000": 40}}}, 3, 5),
     ],
-    ids=["a relapse", "a late blip", "never", "errors", "a stall in which nothing ends"],
+    ids=["a relapse", "a late blip", "never", "an early blip", "errors", "a stall in which nothing ends"],
 )
 def test_recovery_must_last(bad, outside, recovered):
     step = summary(special=bad)["steps"][0]
@@ -219,6 +245,8 @@ def test_capacity_is_the_rate_at_which_a_pod_uses_its_request():
     found = summary(*CYCLE, astride, young, usage(55, "a", 0.15), usage(95, "old", 0.001), special=special)
     assert found["capacity"] == {"per_pod": 8, "source": "measured"}
     assert [each["pods"] for each in found["demand"]] == [1, 3, 1]
+    failing = special | {50: {"pods": {}, "failed": {"timeout": 9}}}
+    assert summary(*CYCLE, usage(55, "a", 0.15), special=failing)["capacity"]["per_pod"] is None
     without = summary(*CYCLE, astride, special=special)
     assert without["capacity"] == {"per_pod": None, "source": None}
     assert "give a pod's capacity" in without["reasons"]["elasticity"]
@@ -253,6 +281,9 @@ def test_a_disruption_has_its_cost_and_ends_the_step_before():
     assert [found["steps"][0][name] for name in ("end_s", "last_ready_s", "outside_objective_s")] == [40, 13, 0]
     failing = {n: {"failed": {"timeout": 1}} for n in (38, 41)}
     assert summary(*lines, special=failing)["disruptions"][0]["requests_lost"] is None
+    assert summary(*lines, *gap("pod", 40, 41))["disruptions"][0]["pods_evicted"] is None
+    rising = [each | {"rate": 90} if each.get("number") == 7 else each for each in lines]
+    assert summary(*rising)["disruptions"][0]["reasons"]["requests_lost"] == "the load rose at the same time"
 
 
 def test_a_record_cut_anywhere_has_a_reason_for_every_null():

@@ -11,6 +11,7 @@ from .curve import Curve
 from .timeline import Timeline
 
 TOLERANCE = 0.1
+_DOWN_WINDOW = 300
 
 
 def amount(quantity: Any) -> float:
@@ -37,18 +38,30 @@ def readings(timeline: Timeline) -> Iterator[tuple[float, float]]:
 
 
 def tolerance(timeline: Timeline, *, up: bool) -> float:
-    rules = dig(timeline.record.last("subject"), "hpa", "behavior", "scaleUp" if up else "scaleDown")
-    return amount(dig(rules, "tolerance", default=TOLERANCE))
+    return amount(_rule(timeline, "tolerance", TOLERANCE, up=up))
+
+
+def window(timeline: Timeline, *, up: bool) -> float:
+    """The stabilization window."""
+    known = "hpa" in timeline.record.last("subject")
+    return amount(_rule(timeline, "stabilizationWindowSeconds", _DOWN_WINDOW if known and not up else 0, up=up))
+
+
+def _rule(timeline: Timeline, name: str, default: float, *, up: bool) -> Any:
+    direction = "scaleUp" if up else "scaleDown"
+    return dig(timeline.record.last("subject"), "hpa", "behavior", direction, name, default=default)
 
 
 def seconds_in(timeline: Timeline, kind: str, status: str, reason: str | None = None) -> float:
-    """For how much of the load a condition was so."""
+    """For how much of the load a condition was seen to be so."""
 
     def holds(line: Line) -> bool:
         found = line["conditions"].get(kind, {})
         return found.get("status") == status and reason in (None, found.get("reason"))
 
-    return Curve((line["at"], holds(line)) for line in timeline.record["hpa"]).area(timeline.start, timeline.end)
+    held, start, end = Curve((line["at"], holds(line)) for line in timeline.record["hpa"]), timeline.start, timeline.end
+    unseen = [gap for gap in timeline.gaps if gap.source == "hpa" and gap.start < end]
+    return held.area(start, end) - sum(held.area(max(gap.start, start), min(gap.end, end)) for gap in unseen)
 
 
 def excuse(timeline: Timeline, end: float) -> str:

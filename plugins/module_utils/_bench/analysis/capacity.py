@@ -19,6 +19,7 @@ from .timeline import Timeline
 # The metrics API gives whole seconds, by the cluster's clock.
 _SLACK_SECONDS = 1.5
 _LEAST_ANSWERS = 20
+_MAX_FAILED = 0.01
 _ADVICE = "so give a pod's capacity"
 
 
@@ -54,7 +55,7 @@ def measured_capacity(timeline: Timeline, lives: list[Life]) -> float:
     usable = [load for load in answers if answers[load] >= _LEAST_ANSWERS and cpu_seconds[load]]
     peak = max(map(level, record["stage"]), default=0)
     if max(usable, default=0) < peak / 10 or not usable:
-        raise UnknownError(f"no CPU reading lies wholly within a stage of high load, {_ADVICE}")
+        raise UnknownError(f"no CPU reading lies wholly within a stage of high load without failures, {_ADVICE}")
     return answers[max(usable)] / cpu_seconds[max(usable)] * sum(map(amount, requests.values()))
 
 
@@ -72,8 +73,11 @@ def _steady_readings(timeline: Timeline, lives: list[Life]) -> Iterator[tuple[fl
         if start < since + _SLACK_SECONDS or end > min(marks.get("leaving", math.inf), timeline.end):
             continue
         first = int(start - timeline.start)
+        seconds = record["load"][first : first + math.ceil(reading["window_s"]) + 1]
+        if sum(sum(each["failed"].values()) for each in seconds) > sum(each["ok"] for each in seconds) * _MAX_FAILED:
+            continue  # Failed requests cost CPU too.
         answered = 0.0
-        for second in record["load"][first : first + math.ceil(reading["window_s"]) + 1]:
+        for second in seconds:
             overlap = max(min(second["at"], end) - max(second["at"] - 1, start), 0)
             share = second["pods"].get(name, 0) if named else second["ok"] / max(timeline.ready.at(second["at"]), 1)
             answered += overlap * share
@@ -81,5 +85,17 @@ def _steady_readings(timeline: Timeline, lives: list[Life]) -> Iterator[tuple[fl
 
 
 def demand(timeline: Timeline, capacity: float) -> list[tuple[float, int]]:
-    """From when, and how many pods. A built-in user wants a request a second."""
-    return [(stage["at"], math.ceil(level(stage) / capacity - 1e-9)) for stage in timeline.record["stage"]]
+    """From when, and how many pods. A built-in user wants a request a second, from when it is started."""
+    stages = timeline.record["stage"]
+    points: list[tuple[float, int]] = []
+    users = 0.0
+    for stage, end in zip(stages, [*(each["at"] for each in stages[1:]), timeline.end], strict=False):
+        goal, pace = stage.get("users", 0), stage.get("spawn_rate", math.inf)
+        for second in range(max(math.ceil(end - stage["at"] - 1e-3), 1)):
+            users = min(max(goal, users - pace), users + pace)
+            pods = math.ceil(stage.get("rate", users) / capacity - 1e-9)
+            if not second or pods != points[-1][1]:
+                points.append((stage["at"] + second, pods))
+            if users == goal:
+                break
+    return points

@@ -8,7 +8,7 @@ from ..record import Line
 from .figures import UnknownError, figures
 from .objective import Breaches
 from .pods import Life
-from .steps import next_upset
+from .steps import next_upset, steps
 from .timeline import Timeline
 
 # Failures in this time before a disruption show that later ones need not be its doing.
@@ -33,14 +33,28 @@ def describe(timeline: Timeline, began: Line, lives: list[Life], breaches: Breac
             raise UnknownError("the eviction did not finish")
         return float(ended["at"] - start)
 
+    def alone() -> None:
+        if any(step.up and step.after["number"] == stage for step in steps(timeline)):
+            raise UnknownError("the load rose at the same time")
+
+    def evicted() -> float:
+        if timeline.blind("pod", start, limit):
+            raise UnknownError("the pods were out of sight")
+        return len(left)
+
+    def recovered() -> float:
+        alone()
+        return breaches.recovery(start, end)
+
     def lost() -> float:
+        alone()
         if failed(start - _BEFORE_SECONDS, start):
             raise UnknownError("requests were failing before it began")
         return failed(start, end if end < timeline.end else float("inf"))
 
     def replaced() -> float:
         """Until as many pods are Ready as before, or as are wanted if that is now fewer."""
-        if not victims or len(left) < len(victims):
+        if not victims or evicted() < len(victims):
             raise UnknownError(f"{len(left)} of {len(victims)} pods were evicted")
         before, wanted = timeline.ready.at(start), timeline.wanted
         whole = (
@@ -61,13 +75,13 @@ def describe(timeline: Timeline, began: Line, lives: list[Life], breaches: Breac
         "action": began["action"],
         "node": began["node"],
         "at_s": timeline.offset(start),
-        "pods_evicted": len(left),
         **figures(
             reasons,
+            pods_evicted=evicted,
             duration_s=duration,
             requests_lost=lost,
             replaced_s=replaced,
-            recovered_s=lambda: breaches.recovery(start, end),
+            recovered_s=recovered,
         ),
         "error": ended["error"] if ended else "The run ended first.",
         "reasons": reasons,

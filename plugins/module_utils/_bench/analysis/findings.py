@@ -148,7 +148,10 @@ def _health(timeline: Timeline) -> Iterator[Finding]:
 def _disruptions(summary: Summary) -> Iterator[Finding]:
     for each in summary["disruptions"]:
         what = f"The drain of {each['node']}" if each["action"] == "drain" else "The eviction"
-        parts = [f"{what} at {each['at_s']:.0f} s removed {_count(each['pods_evicted'], 'pod')}"]
+        pods = (
+            "was not seen whole" if each["pods_evicted"] is None else f"removed {_count(each['pods_evicted'], 'pod')}"
+        )
+        parts = [f"{what} at {each['at_s']:.0f} s {pods}"]
         if each["requests_lost"] is not None:
             parts.append(f"{_count(each['requests_lost'], 'request')} failed")
         if each["replaced_s"] is not None:

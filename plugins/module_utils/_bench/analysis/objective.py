@@ -73,10 +73,11 @@ class Breaches:
         return sum(until - since for since, until in self._within(start, end))
 
     def recovery(self, start: float, end: float) -> float:
-        """Seconds from `start` until the workload is back within the objective to stay."""
+        """Seconds from `start` until the workload is back within the objective to stay, after its longest breach."""
         spans = self._within(start, end)
         if not spans:
             raise UnknownError("the workload never left the objective")
+        spans = spans[spans.index(max(spans, key=lambda span: round(span[1] - span[0], 3))) :]
         for (_, back), (again, _) in zip(spans, [*spans[1:], (end, end)], strict=True):
             if again - back >= (_LEAST_HOLD_SECONDS if again == end else _HOLD_SECONDS) - 1e-3:
                 return back - start

@@ -49,8 +49,11 @@ def overall(timeline: Timeline, lives: list[Life], breaches: Breaches, settings:
         wanted = timeline.wanted
         if not (rises := [step for step in steps(timeline) if step.up]):
             raise UnknownError("the load never rose")
+        # Until the next rise, since the HPA may still be climbing when a short step has ended.
+        ends = [*(step.start for step in rises[1:]), end]
         excess = (
-            wanted.peak(step.start, step.end) - max(demand().at(step.start), wanted.at(step.start)) for step in rises
+            wanted.peak(step.start, until) - max(demand().peak(step.start, until), wanted.at(step.start))
+            for step, until in zip(rises, ends, strict=True)
         )
         return max(0, *excess)
 

@@ -27,13 +27,23 @@ class Reaction:
     def __init__(self, timeline: Timeline, step: Step, lives: list[Life], readings: list[tuple[float, float]]) -> None:
         self._timeline, self._step, self._lives, self._readings = timeline, step, lives, readings
         self._moves = [at for at, by in timeline.wanted.changes(timeline.start - 1e-6, step.end) if by * step.sign > 0]
-        self._first_move = next((at for at in self._moves if at >= step.start), None)
+        # The stabilization window delays every move, so one that comes sooner answers the load before.
+        self._earliest = step.start + max(autoscaler.window(timeline, up=step.up) - timeline.sync_period, 0)
+        self._first_move = next((at for at in self._moves if at >= self._earliest), None)
+        self._reading_before = next((ratio for at, ratio in reversed(readings) if at <= step.start), 1)
 
     def describe(self, breaches: Breaches) -> dict[str, Any]:
         timeline, step = self._timeline, self._step
 
         def since_start(mark: Callable[[], float]) -> Callable[[], float]:
             return lambda: mark() - step.start
+
+        def of_the_load(way: Callable[[float, float], float]) -> Callable[[], float]:
+            def figure() -> float:
+                self._in_sight(None, step.start, step.end)
+                return way(step.start, step.end)
+
+            return figure
 
         reasons: dict[str, str] = {}
         return {
@@ -51,8 +61,8 @@ class Reaction:
                 seen_s=since_start(self._seen),
                 last_ready_s=since_start(self._last_ready),
                 scaled_down_s=since_start(self._scaled_down),
-                recovered_s=partial(breaches.recovery, step.start, step.end),
-                outside_objective_s=partial(breaches.seconds, step.start, step.end),
+                recovered_s=of_the_load(breaches.recovery),
+                outside_objective_s=of_the_load(breaches.seconds),
                 replicas_before=partial(self._wanted, step.start - 1e-6),
                 replicas_after=partial(self._wanted, step.end - 1e-6),
             ),
@@ -73,8 +83,10 @@ class Reaction:
         self._in_sight("target", moment, moment)
         return self._timeline.wanted.at(moment)
 
-    def _in_sight(self, source: str, start: float, end: float) -> None:
-        if self._timeline.blind(source, start, end):
+    def _in_sight(self, source: str | None, start: float, end: float) -> None:
+        if self._step.end <= self._step.start:
+            raise UnknownError("the run ended first")
+        if source and self._timeline.blind(source, start, end):
             what = {"target": "the scale target was", "hpa": "the HPA was", "pod": "the pods were"}[source]
             raise UnknownError(f"{what} out of sight")
 
@@ -91,13 +103,12 @@ class Reaction:
         timeline, step = self._timeline, self._step
         limit = step.end if self._first_move is None else self._first_move + _STATUS_SECONDS
         tolerance = autoscaler.tolerance(timeline, up=step.up)
-        before = next((ratio for at, ratio in reversed(self._readings) if at <= step.start), 1)
         calls = (
             at
             for at, ratio in self._readings
             if step.start < at < limit
             and (ratio - 1) * step.sign > tolerance
-            and (ratio - before) * step.sign > autoscaler.TOLERANCE
+            and (ratio - self._reading_before) * step.sign > autoscaler.TOLERANCE
         )
         seen = next(calls, None)
         self._in_sight("hpa", step.start, seen or limit)
@@ -113,18 +124,23 @@ class Reaction:
     def _decided(self) -> float:
         step, decided = self._step, self._first_move
         self._in_sight("target", step.start, decided or step.end)
+        if decided is None and any(at >= step.start for at in self._moves):
+            raise UnknownError("the autoscaler's moves came within its stabilization window, so from the load before")
         if decided is None:
             excuse = autoscaler.excuse(self._timeline, step.end)
             raise UnknownError(f"the autoscaler did not scale {'up' if step.up else 'down'} in this step{excuse}")
-        if any(decided - self._timeline.carry_over < at < step.start for at in self._moves):
+        behind = step.up and self._reading_before > 1 + autoscaler.tolerance(self._timeline, up=True)
+        if behind or any(decided - self._timeline.carry_over < at < self._earliest for at in self._moves):
             raise UnknownError("the autoscaler was still answering the load before")
         self._not_a_ramp("decision")
         return decided
 
     def _new_pods(self) -> list[Life]:
-        self._decided()
+        before = self._decided() - ORDER_SECONDS
         if not self._step.up:
             raise UnknownError("the load fell")
+        if self._timeline.existing.at(before) < self._timeline.wanted.at(before):
+            raise UnknownError("pods that were wanted earlier had yet to be created")
         if any(line["stage"] == self._step.after["number"] for line in self._timeline.record["disruption"]):
             raise UnknownError("pods were evicted as the load rose, and their replacements look like added ones")
         return self.added()

@@ -35,9 +35,10 @@ class Timeline:
         last = record["load_end"] or record["load"]
         self.end: float = last[-1]["at"] if last else self.start
         self.gaps = [gap for source in SOURCES for gap in self._gaps(source) if gap.end > self.start]
+        settings = record.header["settings"]
+        self.sync_period: float = settings.get("local_sync_period") or CYCLE_SECONDS
         # For this long after a change of load or of replicas, the HPA's next move may still belong to that.
-        cycles = (record.header["settings"].get(f"local_{name}") for name in ("sync_period", "metrics_resolution"))
-        self.carry_over: float = sum(seconds or CYCLE_SECONDS for seconds in cycles) + 1
+        self.carry_over: float = self.sync_period + (settings.get("local_metrics_resolution") or CYCLE_SECONDS) + 1
 
     def offset(self, moment: float) -> float:
         """Seconds into the load."""
