@@ -11,7 +11,8 @@ description:
   - Waits until the workload answers, its HPA has metrics and its replicas are at the HPA's minimum. Then it sends the
     load and writes C(record.ndjson), with the load of each second and every change of the scale target, the HPA, the
     pods and the nodes.
-  - It changes nothing in the cluster, unless a stage drains or evicts. M(scalebench.kube.hpa_report) judges the record and makes samples of it.
+  - It changes nothing in the cluster, unless a stage drains or evicts or the load comes from pods.
+    M(scalebench.kube.hpa_report) judges the record and makes samples of it.
   - Where O(run_dir) already holds a whole record with the same settings, it does nothing.
 author: scalebench.kube maintainers
 extends_documentation_fragment:
@@ -58,6 +59,43 @@ options:
     description: Whether to verify the workload's certificate.
     type: bool
     default: true
+  load_from:
+    description:
+      - Where the load comes from.
+      - V(hosts) and V(pods) run Locust workers elsewhere. Their messages travel over SSH or through the API server, so
+        they open no port to others and need no way to this machine.
+      - V(pods) makes a Job in O(namespace) for as long as the task runs, on nodes without pods of the workload.
+    type: str
+    choices: [controller, hosts, pods]
+    default: controller
+  load_workers:
+    description: Processes that send load, each on one core. On each machine, or in all for V(pods). At most 100 in all.
+    type: int
+    default: 1
+  load_hosts:
+    description: For V(hosts), the RV(scalebench.kube.hpa_load_host#module:host) of each.
+    type: list
+    elements: dict
+    suboptions:
+      name:
+        description: The host's name in the record.
+        type: str
+        required: true
+      ssh:
+        description: The command that runs its last argument in the host's shell. Empty for this machine.
+        type: list
+        elements: str
+        required: true
+      python:
+        description: The host's Python.
+        type: str
+        default: python3
+  load_image:
+    description: For V(pods), an image with Locust. By default C(locustio/locust) in this machine's version.
+    type: str
+  load_node_selectors:
+    description: For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated.
+    type: dict
   ready_timeout:
     description: Seconds to wait for the baseline.
     type: float
@@ -144,6 +182,19 @@ MODULE = Module(
         "headers": {"type": "dict", "default": {}},
         "keep_alive": {"type": "bool", "default": False},
         "validate_url_certs": {"type": "bool", "default": True},
+        "load_from": {"type": "str", "choices": ["controller", "hosts", "pods"], "default": "controller"},
+        "load_workers": {"type": "int", "default": 1},
+        "load_hosts": {
+            "type": "list",
+            "elements": "dict",
+            "options": {
+                "name": {"type": "str", "required": True},
+                "ssh": {"type": "list", "elements": "str", "required": True},
+                "python": {"type": "str", "default": "python3"},
+            },
+        },
+        "load_image": {"type": "str"},
+        "load_node_selectors": {"type": "dict"},
         "ready_timeout": {"type": "float", "default": 600},
         "max_nodes": {"type": "int"},
         "start_delay": {"type": "float", "default": 0},

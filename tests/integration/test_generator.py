@@ -2,19 +2,19 @@
 
 import os
 import signal
-import threading
 import time
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.address import probe
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import Generator
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.probe import probe
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.request import Request
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError, InputError
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+
+from tests.support.load import Played, serving
 
 LOCUSTFILE = """
 from locust import *
@@ -33,59 +33,10 @@ class Shape(LoadTestShape):
 """
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_GET(self):
-        self.server.seen.append((self.path, self.client_address[1], self.headers))
-        self.server.arrivals.append(time.monotonic())
-        if self.path == "/hangup":
-            self.close_connection = True
-            return
-        if self.path == "/held":
-            self.server.release.wait(20)
-        body = b'[{"pod_id": "pod-a"}]'
-        self.send_response({"/busy": 503, "/moved": 302}.get(self.path, 200))
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    request_queue_size = 256
-
-    def handle_error(self, request, address):
-        pass
-
-
 @pytest.fixture
 def server():
-    with Server(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.arrivals, server.release = [], [], threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    with serving() as server:
         yield server
-        server.release.set()
-        server.shutdown()
-
-
-class Played:
-    def __init__(self, url, *stages, locustfile=None, on_line=lambda line, generator: None, **request):
-        self.lines = []
-        with Generator(list(stages), locustfile, Task()) as generator:
-            generator.start(Request(url, **request))
-            while not generator.finished:
-                for line in generator.poll(1):
-                    self.lines.append(line)
-                    on_line(line, generator)
-        self.seconds = [line for line in self.lines if line["type"] == "load"]
-
-    def total(self, field):
-        values = [line[field] for line in self.seconds]
-        return sum(map(Counter, values), Counter()) if isinstance(values[0], dict) else sum(values)
 
 
 def test_an_open_loop_sends_all_though_nothing_is_answered(server):
@@ -154,9 +105,9 @@ def test_a_stalled_generator_owns_up_and_latency_counts_from_the_schedule(server
 
     def stall(line, generator):
         if seconds := pauses.get(line.get("second")):
-            os.kill(generator._process.pid, signal.SIGSTOP)
+            os.kill(generator._child.process.pid, signal.SIGSTOP)
             time.sleep(seconds)
-            os.kill(generator._process.pid, signal.SIGCONT)
+            os.kill(generator._child.process.pid, signal.SIGCONT)
 
     played = Played(server.url, Stage(4, rate=50), on_line=stall)
     assert played.total("sent") + played.total("unsent") == 200
@@ -169,7 +120,7 @@ def test_a_stalled_generator_owns_up_and_latency_counts_from_the_schedule(server
 
 def test_a_generator_that_dies_is_an_error(server):
     with pytest.raises(HostError, match="ended early"):
-        Played(server.url, Stage(20, rate=1), on_line=lambda line, generator: generator._process.kill())
+        Played(server.url, Stage(20, rate=1), on_line=lambda line, generator: generator._child.process.kill())
 
 
 @pytest.mark.parametrize(("user", "shape"), [("HttpUser", ""), ("FastHttpUser", SHAPE)], ids=["stages", "shape"])

@@ -6,8 +6,8 @@ import yaml
 from tests.support.playbook import ROOT
 
 PLUGINS = "ansible_collections.scalebench.kube.plugins"
-# hpa_plan is an action plugin alone.
-MODULES = sorted({path.stem for path in (ROOT / "plugins/modules").glob("*.py")} - {"hpa_plan"})
+# These two are action plugins alone.
+MODULES = sorted({path.stem for path in (ROOT / "plugins/modules").glob("*.py")} - {"hpa_plan", "hpa_load_host"})
 
 
 def essence(options):

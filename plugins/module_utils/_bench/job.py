@@ -11,6 +11,7 @@ from .._errors import InputError
 from .profiles import Stage, stages_of
 from .record import FILE_NAME, Record
 from .request import Request, check_headers, check_url, masked
+from .workers.origin import Origin, origin_of
 from .workload import Workload
 
 
@@ -21,6 +22,7 @@ class Job:
     path: str
     stages: list[Stage]
     locustfile: str | None
+    origin: Origin
     ready_timeout: float
     max_nodes: int | None
     start_delay: float
@@ -60,6 +62,7 @@ def job_of(params: Mapping[str, Any]) -> Job:
         params["path"],
         stages,
         params["locustfile"] or None,
+        origin_of(params),
         params["ready_timeout"],
         params["max_nodes"],
         params["start_delay"],

@@ -5,114 +5,121 @@ from __future__ import annotations
 import contextlib
 import json
 import queue
-import subprocess
 import sys
-import tempfile
-import threading
 from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from .._errors import HostError, InputError
 from .._task import Task
-from .profiles import Stage
+from .child import Child
+from .profiles import MAX_SECONDS, Stage
 from .record import Line
 from .request import Request
+from .workers.crew import PATIENCE_SECONDS, Crew, patience
 
 if TYPE_CHECKING:  # Ansible packs for a module only what it sees imported.
     from .generator import main  # noqa: F401
 
 _START = "import sys; sys.path.append(sys.argv.pop()); from module_utils._bench.generator.main import main; main()"
-_START_SECONDS = 60
 _SILENT_SECONDS = 60
 
 
 class Generator:
-    """Loaded and checked on entry; sends nothing until `start`. It exits when its input closes, so also if we die."""
+    """Loaded and checked on entry; sends nothing until `start`. It exits when its input closes, so also if we die.
 
-    def __init__(self, stages: list[Stage], locustfile: str | None, task: Task) -> None:
-        self._plan = {"stages": [stage.as_data() for stage in stages], "locustfile": locustfile}
-        self._task = task
+    With a crew it is their master, and they send the load.
+    """
+
+    def __init__(self, stages: list[Stage], locustfile: str | None, task: Task, crew: Crew | None = None) -> None:
+        self._stages, self._locustfile, self._task, self._crew = stages, locustfile, task, crew
         self._lines: queue.SimpleQueue[Line | None] = queue.SimpleQueue()
+        self._silence = _SILENT_SECONDS + (PATIENCE_SECONDS if crew else 0)
+        self._crews_silence: float = PATIENCE_SECONDS
+        self._lost: Line | None = None
         self.facts: Line = {}
+        self.workers: list[Line] = []
         self.finished = False
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            self._log = stack.enter_context(tempfile.TemporaryFile())
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._log,
-            )
-            stack.callback(self._stop)
-            threading.Thread(target=self._read, daemon=True).start()
-            self._send(self._plan)
-            self._patience = self._task.deadline(_START_SECONDS)
-            while not (lines := self.poll(0.2)):
-                if self._patience.elapsed > 5:
-                    self._task.waiting("Waiting for Locust to start")
-            if lines[0]["type"] == "refused":
-                raise InputError(lines[0]["reason"])
-            self.facts = lines[0]
+            self._child = Child([sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])], self._on_line)
+            stack.callback(self._child.close)
+            plan = {
+                "stages": [stage.as_data() for stage in self._stages],
+                "locustfile": self._locustfile,
+                "max_seconds": MAX_SECONDS,
+                "clock_offset": self._task.clock.offset,
+                "workers": self._crew.names if self._crew else [],
+            }
+            self.facts = self._ask(plan, "Locust to start")
+            if self.facts["type"] == "refused":
+                raise InputError(self.facts["reason"])
+            bundle = self.facts.pop("bundle")
+            if self._crew:
+                bundle["locust"] = self.facts["locust"]
+                self.workers = self._crew.start(bundle, self._stages, self._locustfile, self._send, stack)
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, tb: TracebackType | None) -> None:
         self._cleanup.close()
 
+    def probe(self, request: Request, patience: float) -> str | None:
+        """None after a good answer to each process that will send load, else what happened."""
+        order = {"type": "probe", "request": asdict(request), "patience": patience}
+        failure: str | None = self._ask(order, "the workload's answer")["failure"]
+        return failure
+
     def start(self, request: Request) -> None:
-        self._patience = self._task.deadline(_SILENT_SECONDS)
-        self._send({"request": asdict(request), "clock_offset": self._task.clock.offset})
+        self._patience = self._task.deadline(self._silence)
+        self._send({"type": "play", "request": asdict(request)})
 
     def poll(self, seconds: float = 0) -> list[Line]:
         """The lines so far, waiting that long for one."""
+        if self._lost:
+            raise HostError(f"The load worker {self._lost['worker']} was lost. {self._lost['reason']}")
         lines: list[Line] = []
         with contextlib.suppress(queue.Empty):
             while not self.finished:
                 line = self._lines.get(timeout=0 if lines else seconds)
                 if line is None:
                     if not lines:
-                        raise HostError(f"The load generator ended early. {self._last_words()}")
+                        raise HostError(f"The load generator ended early. {self._child.last_words()}")
                     self._lines.put(None)
                     break
                 lines.append(line)
                 self.finished = line["type"] == "load_end"
+                if line["type"] == "load_start":
+                    self._crews_silence = patience(self._stages)
         if lines:
-            self._patience = self._task.deadline(_SILENT_SECONDS)
+            self._patience = self._task.deadline(self._silence)
+        elif self._crew and not self.finished and (lost := self._crew.lost(self._crews_silence)):
+            self._lost = lost
+            return [lost]
         elif self._patience.passed and not self.finished:
-            raise self._patience.error("a sign of life from the load generator", self._last_words())
+            raise self._patience.error("a sign of life from the load generator", self._child.last_words())
         return lines
 
-    def _send(self, message: dict[str, Any]) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(BrokenPipeError):  # `poll` reports why it ended.
-            self._process.stdin.write(json.dumps(message).encode() + b"\n")
-            self._process.stdin.flush()
+    def _ask(self, order: Line, waited_for: str) -> Line:
+        self._patience = self._task.deadline(self._silence + order.get("patience", 0))
+        self._send(order)
+        while not (lines := self.poll(0.2)) or self._lost:
+            self._task.stop_if_cancelled()
+            if self._patience.elapsed > 5:
+                self._task.waiting(f"Waiting for {waited_for}")
+        return lines[0]
 
-    def _read(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as output:
-            for text in output:
-                if text.endswith(b"\n"):
-                    self._lines.put(json.loads(text))
-        self._lines.put(None)
+    def _send(self, order: Line) -> None:
+        self._child.send(json.dumps(order).encode())
 
-    def _last_words(self) -> str:
-        self._log.seek(max(self._log.seek(0, 2) - 1000, 0))
-        return self._log.read().decode(errors="replace").strip() or "It printed nothing."
-
-    def _stop(self) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(BrokenPipeError):
-            self._process.stdin.close()
-        try:
-            self._process.wait(timeout=2)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+    def _on_line(self, text: bytes | None) -> None:
+        line = json.loads(text) if text else None
+        if self._crew and line and line["type"] == "message":
+            self._crew.deliver(line)
+        else:
+            self._lines.put(line)
 
 
 def shortages(stages: list[Stage], request_timeout: float, open_files: int) -> list[str]:

@@ -12,7 +12,7 @@ from .._kube.resources import HPAS, NODES, PODS, SERVICES, Object, Selection, di
 from .._kube.stream import Event
 from .._kube.watch import Watch
 from .._task import Deadline
-from .address import origins, probe
+from .address import origins
 from .baseline import Lack, autoscaler_lack, nodes_lack, pods_lack
 from .disruption import Disruptor, announcement, check_drains
 from .job import Job
@@ -22,6 +22,7 @@ from .progress import Progress
 from .record import FORMAT, Line, RecordWriter
 from .request import Request, join_url, masked
 from .usage import Usage
+from .workers.origin import measured_nodes
 from .workload import Workload
 
 # Seconds that each watch lasts: four watches then cost a request every eleven seconds.
@@ -84,9 +85,13 @@ class Measurement:
         job, now = self._job, self._task.clock.now
         deadline = self._task.deadline(job.ready_timeout)
         selections, subject = locate(self._client, job.workload, deadline)
-        with Generator(job.stages, job.locustfile, self._task) as generator:
+        crew = job.origin.crew(self._client, selections["pod"], job.stages, deadline)
+        self._generator = Generator(job.stages, job.locustfile, self._task, crew)
+        with self._generator as generator:
+            selections["node"] = measured_nodes(selections["node"], generator.workers)
             self._record = RecordWriter(job.directory, new=True)
             self._record.write({"type": "run", "at": now(), "format": FORMAT, **job.header}, subject, generator.facts)
+            self._record.write(*generator.workers)
             try:
                 with Watch(self._client, selections, WATCH_WINDOW) as self._watch:
                     self._watch.until("the baseline", self._pending, deadline, on_events=self._observe)
@@ -164,7 +169,7 @@ class Measurement:
                 urls = origins(self._only("service"), self._watch.objects("node"), job.workload.port)
             for url in urls:
                 request = replace(job.request, url=join_url(url, job.path))
-                if not (failure := probe(request, job.ready_timeout) or ""):
+                if not (failure := self._generator.probe(request, job.ready_timeout) or ""):
                     self._answered = request
                     if job.workload.service:
                         self._watch.drop("service")

@@ -38,7 +38,18 @@ def problems(timeline: Timeline) -> list[str]:
             f"The cluster was in sight for {coverage:.1%} of the load, and {MIN_COVERAGE:.0%} is needed. "
             + longest.reason
         )
-    return found + _generator_problems(record, timeline.end - timeline.start) + _missing_users(timeline)
+    found += _generator_problems(record, timeline.end - timeline.start)
+    return found + _worker_problems(record) + _missing_users(timeline)
+
+
+def _worker_problems(record: Record) -> list[str]:
+    """A lost worker ends the run, and is then told of by its error."""
+    found = []
+    if late := max(record["worker_late"], key=lambda line: line["seconds"], default=None):
+        found.append(f"A change of the users reached the load worker {late['worker']} {late['seconds']:.1f} s late.")
+    if not record["end"]:
+        found += (f"The load worker {line['worker']} was lost. {line['reason']}" for line in record["worker_lost"])
+    return found
 
 
 def _missing_users(timeline: Timeline) -> list[str]:
@@ -57,6 +68,10 @@ def _generator_problems(record: Record, seconds: float) -> list[str]:
     due = total(record, "sent") + total(record, "unsent")
     off, stalled = total(record, "late") + total(record, "unsent"), total(record, "stalled_s")
     advice = "This machine, not the cluster, was too busy: lower the load or free its CPU."
+    if record["worker"]:
+        worst = max(record["worker_end"], key=lambda w: (w["late"] + w["unsent"], w["stalled_s"]), default=None)
+        who = f"The load worker {worst['worker']}" if worst else "A load worker"
+        advice = f"{who}, not the cluster, was too busy: lower the load, add workers or free its CPU."
     found = []
     if off > due * MAX_OFF_SCHEDULE:
         found.append(

@@ -1,4 +1,4 @@
-"""Loads a user's locustfile, and gives its HTTP clients the run's settings as defaults."""
+"""Makes a Locust environment, with a user's locustfile if there is one, and gives it the run's settings."""
 
 from __future__ import annotations
 
@@ -6,14 +6,38 @@ import functools
 import traceback
 from typing import Any
 
+import locust
 from locust import FastHttpUser, HttpUser, LoadTestShape, User
+from locust.argument_parser import get_parser
+from locust.env import Environment
 from locust.util.load_locustfile import load_locustfile
 
 from ..._errors import InputError
 from ..request import Request
+from .share import RequestUser
 
 
-def load(path: str, *, has_stages: bool) -> tuple[list[type[User]], LoadTestShape | None]:
+def environment_of(locustfile: str | None, *, has_stages: bool) -> Environment:
+    users, shape = _load(locustfile, has_stages=has_stages) if locustfile else ([RequestUser], None)
+    return Environment(
+        user_classes=users,
+        shape_class=shape,
+        locustfile=locustfile,
+        events=locust.events,
+        parsed_options=get_parser(default_config_files=[]).parse_args([], env_vars={}),
+    )
+
+
+def initialise(environment: Environment, request: Request) -> None:
+    """Once the environment has its runner, and the workload's address is known."""
+    environment.host = environment.parsed_options.host = request.origin
+    if environment.locustfile:
+        _set_defaults(request)
+        environment.stop_timeout = request.timeout + 1  # A stopped user ends its request, so that it is counted.
+    environment.events.init.fire(environment=environment, runner=environment.runner, web_ui=None)
+
+
+def _load(path: str, *, has_stages: bool) -> tuple[list[type[User]], LoadTestShape | None]:
     try:
         users, shapes = load_locustfile(path)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
@@ -29,7 +53,7 @@ def load(path: str, *, has_stages: bool) -> tuple[list[type[User]], LoadTestShap
     return list(users.values()), shapes[0] if shapes else None
 
 
-def set_defaults(request: Request) -> None:
+def _set_defaults(request: Request) -> None:
     """Left alone, Locust keeps connections, which pins load to the old pods, and HttpUser waits for ever."""
     headers = ({} if request.keep_alive else {"Connection": "close"}) | request.given_headers
     FastHttpUser.default_headers = headers
@@ -37,10 +61,10 @@ def set_defaults(request: Request) -> None:
     FastHttpUser.insecure = not request.validate_certs
     original = HttpUser.__init__
 
-    def initialise(user: HttpUser, *args: Any, **kwargs: Any) -> None:
+    def with_defaults(user: HttpUser, *args: Any, **kwargs: Any) -> None:
         original(user, *args, **kwargs)
         user.client.headers.update(headers)
         user.client.verify = request.validate_certs
         user.client.request = functools.partial(user.client.request, timeout=request.timeout)
 
-    HttpUser.__init__ = initialise
+    HttpUser.__init__ = with_defaults

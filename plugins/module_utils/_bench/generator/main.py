@@ -1,77 +1,74 @@
-"""The generator's process. It reads the plan, then the order to start, and writes lines of the record."""
+"""The generator's process. It reads the plan, then orders, and writes lines of the record.
+
+It sends the load itself, or is the master of workers whose messages pass over the same input and output.
+"""
 
 from __future__ import annotations
 
-import locust  # isort: skip - first, since it patches the standard library
+import locust  # isort: skip # noqa: F401 - first, since it patches the standard library
 
 import json
 import os
-import resource
-import sys
-import time
-from typing import Any
+from dataclasses import dataclass
 
-import gevent
-from gevent.fileobject import FileObjectPosix
-from locust.argument_parser import get_parser
 from locust.env import Environment
 
 from ..._errors import InputError
 from ..._task import Clock
-from ..profiles import Stage
+from ..probe import probe
 from ..request import Request
-from .locustfile import load, set_defaults
-from .run import RequestUser, Run
+from .bundle import bundle
+from .locustfile import environment_of
+from .master import Master
+from .process import leave, prepare, take_standard_streams, vital
+from .run import Emit, play_alone
+from .share import Data
 
-_ENOUGH_FILES = 1 << 20
+
+@dataclass
+class _Alone:
+    environment: Environment
+    plan: Data
+    clock: Clock
+    emit: Emit
+
+    def probe(self, request: Request, patience: float) -> str | None:
+        return probe(request, patience)
+
+    def play(self, request: Request) -> None:
+        play_alone(self.environment, self.plan, request, self.clock, self.emit)
 
 
 def main() -> None:
-    orders, output = FileObjectPosix(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # What a locustfile prints must not mix with our lines.
+    orders, output = take_standard_streams()
+    os.set_blocking(output.fileno(), True)  # No other greenlet may run in the middle of a line.
 
-    def emit(line: dict[str, Any]) -> None:
-        print(json.dumps(line), file=output, flush=True)
+    def emit(line: Data) -> None:
+        output.write(json.dumps(line).encode() + b"\n")
+        output.flush()
 
     plan = json.loads(orders.readline())
-    stages = [Stage(**each) for each in plan["stages"]]
+    clock = Clock(plan["clock_offset"])
     try:
-        environment = _environment(plan["locustfile"], has_stages=bool(stages))
+        environment = environment_of(plan["locustfile"], has_stages=bool(plan["stages"]))
     except InputError as error:
         emit({"type": "refused", "reason": str(error)})
         return
-    emit({"type": "generator", "at": time.time(), "locust": locust.__version__, "open_files": _raise_file_limit()})
+    master = Master(environment, plan, clock, emit) if plan["workers"] else None
+    emit({"type": "generator", "at": clock.now(), **prepare(), "bundle": master and bundle(plan["locustfile"])})
+    player = master or _Alone(environment, plan, clock, emit)
 
-    if not (text := orders.readline()):
-        return
-    order = json.loads(text)
-    request = Request(**order["request"])
-    environment.host = environment.parsed_options.host = request.origin
-    if plan["locustfile"]:
-        set_defaults(request)
-        environment.stop_timeout = request.timeout + 1  # A stopped user ends its request, so that it is counted.
-    runner = environment.create_local_runner()
-    environment.events.init.fire(environment=environment, runner=runner, web_ui=None)
-    run = Run(environment, request, Clock(order["clock_offset"]), emit)
-    playing = gevent.spawn(run.play, stages)
-    gevent.wait([playing, gevent.spawn(orders.read)], count=1)
-    sys.stderr.flush()
-    os._exit(0 if playing.successful() else 1)
+    def obey(order: Data) -> None:
+        request = Request(**order["request"])
+        if order["type"] == "probe":
+            emit({"type": "probed", "failure": player.probe(request, order["patience"])})
+        else:
+            player.play(request)
+            leave(0)
 
-
-def _environment(locustfile: str | None, *, has_stages: bool) -> Environment:
-    users, shape = load(locustfile, has_stages=has_stages) if locustfile else ([RequestUser], None)
-    return Environment(
-        user_classes=users,
-        shape_class=shape,
-        locustfile=locustfile,
-        events=locust.events,
-        parsed_options=get_parser(default_config_files=[]).parse_args([], env_vars={}),
-    )
-
-
-def _raise_file_limit() -> int:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 10240 if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_FILES)  # macOS refuses more.
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-    return max(soft, wanted)
+    for order in map(json.loads, orders):
+        if master and order["type"] == "message":
+            master.deliver(order["worker"], order["message"])
+        else:
+            vital(obey, order)
+    leave(1)

@@ -1,0 +1,44 @@
+"""Workers on this machine, or on hosts at the far end of an SSH session. The session is all that connects them."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from ..child import Child
+from ..record import Line
+
+# Unbuffered, so that what follows the first line is left for the worker.
+_START = "import json,sys;o=json.loads(open(0,'rb',0,closefd=False).readline());exec(o['boot']);sys.exit(main(o))"
+_CLEANUP_SECONDS = 5
+
+CONTROLLER = {"name": "controller", "ssh": [], "python": sys.executable}
+
+
+class Hosts:
+    """Each of `hosts` is what the module `hpa_load_host` returned."""
+
+    def __init__(self, hosts: Sequence[Mapping[str, Any]], each: int) -> None:
+        self._hosts = {
+            host["name"] + (f"/{number + 1}" if each > 1 else ""): host for host in hosts for number in range(each)
+        }
+        self.names = list(self._hosts)
+
+    def start(self, bundle: Line, stack: ExitStack) -> None:
+        self._order = json.dumps({key: bundle[key] for key in ("boot", "code", "locust")}).encode()
+        self._stack = stack
+
+    def connect(self, name: str, on_line: Callable[[bytes | None], None]) -> Child:
+        host = self._hosts[name]
+        command = [host["python"], "-B", "-P", "-c", _START]
+        child = Child([*host["ssh"], shlex.join(command)] if host["ssh"] else command, on_line)
+        self._stack.callback(child.close, _CLEANUP_SECONDS)
+        child.send(self._order)
+        return child
+
+    def node(self, name: str) -> None:
+        return None
