@@ -4,7 +4,6 @@ import os
 import signal
 import time
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
@@ -13,6 +12,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.hos
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
 
 from tests.support.load import Played, serving
+from tests.support.ssh_host import processes_in
 
 LOCUSTFILE = """
 from locust import *
@@ -52,18 +52,6 @@ def scratch(tmp_path, monkeypatch):
     (folder := tmp_path / "scratch").mkdir()
     monkeypatch.setenv("TMPDIR", str(folder))
     return folder
-
-
-def workers_in(folder):
-    """Their process ids."""
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if (process / "cwd").readlink().parent == folder:
-                found.append(int(process.name))
-        except OSError:
-            continue
-    return found
 
 
 def test_workers_share_both_kinds_of_stage_and_their_seconds_are_merged(server, scratch):
@@ -110,18 +98,18 @@ def test_a_lost_worker_ends_the_run_and_the_others(server, scratch):
     def kill_one(line, generator):
         lines.append(line)
         if line.get("second") == 0:
-            os.kill(workers_in(scratch)[0], signal.SIGKILL)
+            os.kill(processes_in(scratch)[0], signal.SIGKILL)
 
     with pytest.raises(HostError, match=r"worker controller/\d was lost. It ended"):
         Played(server.url, Stage(600, rate=10), place=Hosts([CONTROLLER], 2), on_line=kill_one)
     assert lines[-1]["type"] == "worker_lost"
-    assert (workers_in(scratch), list(scratch.iterdir())) == ([], [])
+    assert (processes_in(scratch), list(scratch.iterdir())) == ([], [])
 
 
 def test_a_late_change_of_users_is_owned_up_to(server, scratch):
     def freeze(line, generator):
         if line.get("second") == 0:
-            os.kill(worker := workers_in(scratch)[0], signal.SIGSTOP)
+            os.kill(worker := processes_in(scratch)[0], signal.SIGSTOP)
             time.sleep(2.5)
             os.kill(worker, signal.SIGCONT)
 

@@ -19,6 +19,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.seen.append((self.path, self.client_address[1], self.headers))
         self.server.arrivals.append(time.monotonic())
+        self.server.clients.add(self.client_address[0])
         if self.path == "/hangup":
             self.close_connection = True
             return
@@ -51,6 +52,7 @@ def serving(address="127.0.0.1"):
     with Server((address, 0), Handler) as server:
         server.seen, server.arrivals, server.release = [], [], threading.Event()
         server.url = f"http://{address}:{server.server_port}"
+        server.clients = set()
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server

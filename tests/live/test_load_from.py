@@ -1,0 +1,155 @@
+"""Load from hosts over a real sshd, and from pods on the cluster's second node."""
+
+import json
+import os
+import shlex
+import signal
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import yaml
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.hosts import Hosts
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.job import Wanted, label_selector
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.pods import Pods
+from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
+
+from tests.cluster.driver import eventually, succeed
+from tests.live.test_existing_provider import read_until
+from tests.support import locust_image
+from tests.support.load import Played, serving
+from tests.support.playbook import ROOT, start
+from tests.support.relay import Relay
+from tests.support.ssh_host import HOURS_AHEAD, ssh_host
+
+
+@pytest.fixture
+def host(cluster, tmp_path_factory):
+    with ssh_host(tmp_path_factory.mktemp("ssh")) as host:
+        yield host
+
+
+@pytest.fixture(scope="module")
+def locust(cluster, tmp_path_factory):
+    archive = locust_image.build(tmp_path_factory.mktemp("image"))
+    succeed(name="existing", nodes=2, hpa_sync_period=2, metrics_resolution=2, images=[str(archive)])
+
+
+def settings(cluster, **more):
+    """In a file, since they hold a secret."""
+    given = {
+        "provider": "existing",
+        "kubeconfig": cluster["kubeconfig"],
+        "image": cluster["workload_image"],
+        "fib_n": 5,
+        "max_replicas": 1,
+        "cpu_limit": "none",
+        "headers": {"Authorization": "hunter2"},
+        "run_id": "far",
+    }
+    return yaml.safe_dump({f"hpa_bench_{name}": value for name, value in (given | more).items()})
+
+
+def command_lines():
+    found = b""
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            found += path.read_bytes()
+        except OSError:
+            continue
+    return found.decode(errors="replace")
+
+
+def outcome(folder, play, output):
+    """The record, of a run in which only a busy test machine may have made the generator late."""
+    summary = json.loads((folder / "results/far/summary.json").read_text()) if "PLAY RECAP" in output else {}
+    assert [reason for reason in summary["invalid_reasons"] if "was too busy" not in reason] == [], output
+    assert play.returncode == (0 if summary["valid"] else 2), output
+    assert "hunter2" not in output + "".join(path.read_text() for path in (folder / "results/far").iterdir())
+    return Record.read(folder / "results/far")
+
+
+def test_load_from_hosts_whose_clocks_are_wrong(cluster, host, tmp_path):
+    inventory = {"clients": {"hosts": {"east": None, "west": None}, "vars": host.variables}}
+    (tmp_path / "hosts.yml").write_text(yaml.safe_dump(inventory))
+    with serving(host.our_address) as server:
+        stages = [{"duration": 3, "rate": 10}]
+        (tmp_path / "s.yml").write_text(settings(cluster, url=server.url, load_hosts="clients", stages=stages))
+        with start(ROOT / "hpa_bench.yml", "-vvvv", "-i", "hosts.yml", "-e", "@s.yml", cwd=tmp_path) as play:
+            output = read_until(play, "Sending load") + command_lines() + play.stdout.read()
+    record = outcome(tmp_path, play, output)
+
+    assert server.clients == {host.address}
+    assert {headers["Authorization"] for _, _, headers in server.seen} == {"hunter2"}
+    assert [line["sent"] + line["unsent"] for line in record["load"][:3]] == [10, 10, 10]
+    assert {line["worker"]: line["sent"] + line["unsent"] for line in record["worker_end"]} == {"east": 15, "west": 15}
+    assert sum(line["ok"] for line in record["load"]) == len(server.seen) - 2  # Each host's probe.
+    for line in record["clock"]:
+        assert line["offset_s"] == pytest.approx(HOURS_AHEAD * 3600, abs=line["uncertainty_s"] + 0.05)
+    first = server.arrivals[2] + time.time() - time.monotonic()
+    assert -0.05 < first - record.last("load_start")["at"] < 2
+    assert record["load"][0]["first_answers"]["pod-a"] == pytest.approx(first, abs=1)
+    assert host.traces() == []
+
+
+def test_a_host_cleans_up_after_a_session_that_is_killed(host):
+    variables = host.variables
+    ssh = ["ssh", *shlex.split(variables["ansible_ssh_common_args"]), "-i", variables["ansible_ssh_private_key_file"]]
+    ssh += ["-p", str(host.port), f"root@{host.address}"]
+    place = Hosts([{"name": "east", "ssh": ssh, "python": variables["ansible_python_interpreter"]}], 1)
+
+    def kill(line, generator):
+        if line.get("second") == 0:
+            assert len(host.traces()) == 2
+            os.kill(generator._crew._workers["east"].link.process.pid, signal.SIGKILL)
+
+    with serving(host.our_address) as server, pytest.raises(HostError, match="worker east was lost"):
+        Played(server.url, Stage(600, rate=10), place=place, on_line=kill)
+    eventually("the host to be clean", lambda: host.traces() == [], 30)
+
+
+def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api, tmp_path):
+    server = urlsplit(cluster["server"])
+    relay = Relay(server.hostname, server.port)
+    content = yaml.safe_load(Path(cluster["kubeconfig"]).read_text())
+    content["clusters"][0]["cluster"] |= {"server": f"https://127.0.0.1:{relay.port}", "tls-server-name": "kubernetes"}
+    stages = [{"duration": 6, "rate": 10}, {"duration": 2, "users": 4}]
+    (tmp_path / "s.yml").write_text(settings(cluster, kubeconfig=content, load_from="pods", load_workers=2, stages=stages))
+    with start(ROOT / "hpa_bench.yml", "-vvvv", "-e", "@s.yml", cwd=tmp_path) as play:
+        output = read_until(play, "Sending load") + command_lines()
+        for kind in ("api/v1/namespaces/fib/configmaps", "api/v1/namespaces/fib/pods", "apis/batch/v1/namespaces/fib/jobs"):
+            output += json.dumps(api("GET", f"/{kind}"))
+        eventually("load", lambda: Record.read(tmp_path / "results/far")["load"])
+        relay.drop()
+        output += play.stdout.read()
+    relay.close()
+    record = outcome(tmp_path, play, output)
+
+    assert record["lost"]
+    assert [line["second"] for line in record["load"]] == list(range(len(record["load"])))
+    assert [line["sent"] + line["unsent"] for line in record["load"][:6]] == [10] * 6
+    assert max(line["locust"]["User_Count"] for line in record["load"]) == 4
+    assert sum(sum(line["pods"].values()) for line in record["load"]) == sum(line["sent"] for line in record["load"])
+    (load_node,) = {line["node"] for line in record["worker"]}
+    (counted,) = {line["name"] for line in record["node"]}
+    assert {line["node"] for line in record["pod"]} == {counted} != {load_node}
+
+
+def test_a_deleted_pod_is_a_lost_worker_and_its_job_is_removed(cluster, locust, client, api, namespace):
+    pods = f"/api/v1/namespaces/{namespace}/pods"
+    wanted = Wanted("load", 1, None, {"kubernetes.io/hostname": "node-2"}, label_selector("app=none"), 120, 600)
+
+    def delete(line, generator):
+        if line.get("second") == 0:
+            api("DELETE", pods)
+
+    place = Pods(client, namespace, wanted, client.task.deadline(120))
+    with pytest.raises(HostError, match=r"pod-1 was lost.*The pod load-0-\w+ was deleted"):
+        Played(f"{cluster['server']}/version", Stage(600, rate=2), place=place, on_line=delete)
+    assert api("GET", f"/apis/batch/v1/namespaces/{namespace}/jobs")["items"] == []
+    code = f"/api/v1/namespaces/{namespace}/configmaps/load"
+    eventually("the code to go", lambda: client.get(code, client.task.deadline(30)) is None)
+    api("DELETE", f"/api/v1/namespaces/{namespace}")
