@@ -1,13 +1,19 @@
-"""A loopback server that answers after a delay and notes when each request arrived. It is the referee."""
+"""Loopback servers that note when requests arrive. They are the referees."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import itertools
+import multiprocessing
+import os
+import socket
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+_ANSWER = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nConnection: close\r\n\r\nok"
 
 
 @contextlib.contextmanager
@@ -21,7 +27,7 @@ def serving(delays: Sequence[float]) -> Iterator[tuple[str, list[float]]]:
             await reader.readuntil(b"\r\n\r\n")
             arrivals.append(time.monotonic())
             await asyncio.sleep(next(turns))
-            writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nConnection: close\r\n\r\nok")
+            writer.write(_ANSWER)
             await writer.drain()
 
     with asyncio.Runner() as runner:
@@ -35,3 +41,42 @@ def serving(delays: Sequence[float]) -> Iterator[tuple[str, list[float]]]:
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             server.close()
+
+
+@contextlib.contextmanager
+def on_core(core: int) -> Iterator[None]:
+    """Keeps this thread there for a while, and for good the threads and processes that it starts meanwhile."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+@contextlib.contextmanager
+def counting(seconds: float, core: int) -> Iterator[tuple[str, Callable[[], int]]]:
+    """A server that answers at once. Gives the URL, and the count of requests within `seconds` of the first."""
+    context = multiprocessing.get_context("fork")
+    count = context.RawValue("q", 0)
+    with socket.create_server(("127.0.0.1", 0), backlog=4096) as listener:
+        server = context.Process(target=_count, args=(listener, seconds, count), daemon=True)
+        with on_core(core):
+            server.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/", lambda: int(count.value)
+        finally:
+            server.kill()
+            server.join()
+
+
+def _count(listener: socket.socket, seconds: float, count: Any) -> None:
+    """Bare system calls, since asyncio would be slower than the generators that it is to judge."""
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, 5)  # Accepted once its request is there.
+    first = None
+    while True:
+        with contextlib.suppress(OSError), listener.accept()[0] as connection:
+            if connection.recv(4096):
+                first = first or time.monotonic()
+                count.value += time.monotonic() < first + seconds
+                connection.send(_ANSWER, socket.MSG_MORE)

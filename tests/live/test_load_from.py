@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shlex
 import signal
 import time
@@ -25,6 +26,8 @@ from tests.support.playbook import ROOT, start
 from tests.support.relay import Relay
 from tests.support.ssh_host import HOURS_AHEAD, ssh_host
 
+SECRET = secrets.token_hex(8)
+
 
 @pytest.fixture
 def host(cluster, tmp_path_factory):
@@ -45,9 +48,9 @@ def settings(cluster, **more):
         "kubeconfig": cluster["kubeconfig"],
         "image": cluster["workload_image"],
         "fib_n": 5,
-        "max_replicas": 1,
+        "target_cpu": 900,
         "cpu_limit": "none",
-        "headers": {"Authorization": "hunter2"},
+        "headers": {"Authorization": SECRET},
         "run_id": "far",
     }
     return yaml.safe_dump({f"hpa_bench_{name}": value for name, value in (given | more).items()})
@@ -68,7 +71,7 @@ def outcome(folder, play, output):
     summary = json.loads((folder / "results/far/summary.json").read_text()) if "PLAY RECAP" in output else {}
     assert [reason for reason in summary["invalid_reasons"] if "was too busy" not in reason] == [], output
     assert play.returncode == (0 if summary["valid"] else 2), output
-    assert "hunter2" not in output + "".join(path.read_text() for path in (folder / "results/far").iterdir())
+    assert SECRET not in output + "".join(path.read_text() for path in (folder / "results/far").iterdir())
     return Record.read(folder / "results/far")
 
 
@@ -83,7 +86,7 @@ def test_load_from_hosts_whose_clocks_are_wrong(cluster, host, tmp_path):
     record = outcome(tmp_path, play, output)
 
     assert server.clients == {host.address}
-    assert {headers["Authorization"] for _, _, headers in server.seen} == {"hunter2"}
+    assert {headers["Authorization"] for _, _, headers in server.seen} == {SECRET}
     assert [line["sent"] + line["unsent"] for line in record["load"][:3]] == [10, 10, 10]
     assert {line["worker"]: line["sent"] + line["unsent"] for line in record["worker_end"]} == {"east": 15, "west": 15}
     assert sum(line["ok"] for line in record["load"]) == len(server.seen) - 2  # Each host's probe.

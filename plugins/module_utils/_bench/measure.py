@@ -17,7 +17,7 @@ from .baseline import Lack, autoscaler_lack, nodes_lack, pods_lack
 from .disruption import Disruptor, announcement, check_drains
 from .job import Job
 from .load import Generator
-from .observer import Observer
+from .observer import Observer, trimmed
 from .progress import Progress
 from .record import FORMAT, Line, RecordWriter
 from .request import Request, join_url, masked
@@ -51,8 +51,8 @@ def locate(client: Client, workload: Workload, deadline: Deadline) -> tuple[dict
     selections = {
         "target": Selection(resource, namespace, ref["name"]),
         "hpa": Selection(HPAS, namespace, workload.hpa),
-        "pod": Selection(PODS, namespace, labels=selector),
-        "node": Selection(NODES),
+        "pod": Selection(PODS, namespace, labels=selector, trim=trimmed),
+        "node": Selection(NODES, trim=trimmed),
     }
     if workload.service:
         selections["service"] = Selection(SERVICES, namespace, workload.service)

@@ -60,6 +60,16 @@ def _node(obj: Object) -> Line:
     }
 
 
+def trimmed(obj: Object) -> Object:
+    """A pod or a node without its bulk. With thousands of them whole, collecting garbage delays the stamps."""
+    kept = {
+        "metadata": ("name", "namespace", "uid", "resourceVersion", "labels", "deletionTimestamp"),
+        "spec": ("nodeName", "unschedulable"),
+        "status": ("phase", "conditions", "containerStatuses", "initContainerStatuses", "allocatable", "addresses"),
+    }
+    return obj | {part: {key: obj[part][key] for key in keys if key in obj[part]} for part, keys in kept.items()}
+
+
 SOURCES: dict[str, Callable[[Object], Line]] = {"target": _target, "hpa": _hpa, "pod": _pod, "node": _node}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import resource
 import sys
@@ -23,7 +24,9 @@ def take_standard_streams() -> tuple[FileObjectPosix, FileObjectPosix]:
 
 
 def prepare() -> dict[str, Any]:
-    """Raises the limit of open files, and returns the facts for the record."""
+    """Readies the process for load, and returns the facts for the record."""
+    gevent.config.track_greenlet_tree = False  # It would copy a stack for each request.
+    gc.freeze()  # Else each full collection walks through all that was imported, and stalls the load.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 10240 if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_FILES)  # macOS refuses more.
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,78 @@
+"""The highest open-loop rate that one core holds within 1%, beside k6. A server on another core counts."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from plugins.module_utils._bench.analysis.validity import MAX_OFF_SCHEDULE
+from plugins.module_utils._bench.load import Generator
+from plugins.module_utils._bench.profiles import Stage
+from plugins.module_utils._bench.request import Request
+from plugins.module_utils._task import Task
+
+from .generator import k6_program
+from .server import counting, on_core
+
+SECONDS = 5
+LEAST, LEAST_OF_K6 = 2000, 0.5
+_HALVINGS = 3
+
+Send = Callable[[str, int], bool]
+
+
+def _ours(url: str, rate: int) -> bool:
+    """Whether the run is also valid by its own account, which k6 is not held to."""
+    seconds = []
+    with Generator([Stage(SECONDS, rate=rate)], None, Task()) as generator:
+        generator.start(Request(url, timeout=5))
+        while not generator.finished:
+            seconds += [line for line in generator.poll(1) if line["type"] == "load"]
+    off, stalled = (sum(each[key] for each in seconds for key in keys) for keys in (("late", "unsent"), ("stalled_s",)))
+    on_time = max(off / rate, stalled) <= SECONDS * MAX_OFF_SCHEDULE
+    return on_time and not any(each["failed"] for each in seconds)
+
+
+def _k6(url: str, rate: int) -> bool:
+    scenario = {"executor": "constant-arrival-rate", "rate": rate, "duration": f"{SECONDS}s", "preAllocatedVUs": 500}
+    options = {"scenarios": {"load": scenario}, "noConnectionReuse": True, "discardResponseBodies": True}
+    with tempfile.TemporaryDirectory() as scratch:
+        script = Path(scratch, "load.js")
+        script.write_text(
+            "import http from 'k6/http';"
+            f"export const options = {json.dumps(options)};"
+            f"export default () => {{ http.get({json.dumps(url)}); }};"
+        )
+        flags = ["--quiet", "--no-usage-report", "--no-summary", "--no-thresholds", "--address=127.0.0.1:0"]
+        subprocess.run([k6_program(), "run", *flags, script], check=True, capture_output=True, timeout=SECONDS + 90)
+    return True
+
+
+def _holds(name: str, send: Send, rate: int, cores: list[int]) -> bool:
+    with counting(SECONDS, cores[1]) as (url, count), on_core(cores[0]):
+        valid = send(url, rate)
+        error = count() / SECONDS / rate - 1
+    print(f"{name:<11}{rate:6d}/s {error:+8.2%}{'' if valid else '  invalid by its own account'}", flush=True)
+    return valid and abs(error) <= 0.01
+
+
+def _highest(name: str, send: Send, cores: list[int]) -> int:
+    held, failed = 0, LEAST
+    while _holds(name, send, failed, cores):
+        held, failed = failed, failed * 2
+    for _ in range(_HALVINGS):
+        middle = (held + failed) // 2
+        held, failed = (middle, failed) if _holds(name, send, middle, cores) else (held, middle)
+    return held
+
+
+def run() -> bool:
+    print(f"Each request on a new connection, for {SECONDS} s a rate. The error is by the server's count.")
+    cores = sorted(os.sched_getaffinity(0))
+    ours, theirs = _highest("scalebench", _ours, cores), _highest("k6", _k6, cores)
+    print(f"One core holds {ours}/s with scalebench and {theirs}/s with k6.")
+    return ours >= max(LEAST, theirs * LEAST_OF_K6) and theirs > 0
