@@ -1,4 +1,4 @@
-"""A real API server without controllers, in which we play nodes and pods, and `hpa_measure` in a process to watch it."""
+"""A real API server without controllers, in which we play nodes and pods, and `hpa_measure` to watch it."""
 
 from __future__ import annotations
 
@@ -122,4 +122,8 @@ def api_server() -> Iterator[tuple[Client, Path, list[int]]]:
     cores = sorted(os.sched_getaffinity(0))[:2]
     with on_core(cores[1]), control_plane() as plane:
         plane._kill("kube-controller-manager")
-        yield Client(Connection(kubeconfig=str(plane.kubeconfig), use_environment=False), Task()), plane.kubeconfig, cores
+        yield (
+            Client(Connection(kubeconfig=str(plane.kubeconfig), use_environment=False), Task()),
+            plane.kubeconfig,
+            cores,
+        )

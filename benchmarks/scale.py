@@ -67,7 +67,8 @@ def observer() -> bool:
     changes, coverage = len(record["pod"]) - 1, Timeline(record).coverage
     print(f"{changes} of {PODS * 3} changes of pods recorded in {seconds:.0f} s, and {len(record['node'])} nodes.")
     print(f"From a write's confirmation to its stamp: p50 {p50:.1f} ms, p99 {p99:.1f} ms, at most {most:.1f} ms.")
-    print(f"{cpu / seconds:.1%} of the core, {cpu / changes * 1000:.2f} ms a change, {megabytes:.0f} MB. In sight: {coverage}")
+    print(f"{cpu / seconds:.1%} of the core, {cpu / changes * 1000:.2f} ms a change, {megabytes:.0f} MB.")
+    print(f"The cluster was in sight for {coverage or 0:.1%} of the time.")
     return process.returncode == 0 and changes == PODS * 3 and coverage == 1 and p99 <= LAG_MS
 
 
@@ -102,6 +103,8 @@ def memory() -> bool:
     met = True
     for workers, name in ((1, "one process"), (2, "two workers")):
         short, long = peaks[SHORT_SECONDS, workers], peaks[SHORT_SECONDS * 10, workers]
-        print(f"{name}: {short:.1f} MB for {SHORT_SECONDS} s, {long:.1f} MB for ten times that: {long / short - 1:+.1%}")
+        print(
+            f"{name}: {short:.1f} MB for {SHORT_SECONDS} s, {long:.1f} MB for ten times that: {long / short - 1:+.1%}"
+        )
         met &= long <= short * (1 + GROWTH)
     return met

@@ -55,7 +55,13 @@ class ActionModule(ActionBase):
         settings["owner"] = settings["owner"] or _user()
         if settings["build_context"]:
             settings["build_context"] = self._find(settings["build_context"], Path.is_dir) or settings["build_context"]
-        plan = make_plan(settings, lambda name: self._find(name, Path.is_file), teardown=teardown, convert=convert)
+        plan = make_plan(
+            settings,
+            lambda name: self._find(name, Path.is_file),
+            teardown=teardown,
+            convert=convert,
+            groups=variables["groups"],
+        )
         if plan["google"] and not teardown:
             _check_cluster(plan["google"])
         if plan["provider"] == "local":

@@ -120,10 +120,16 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
     content = yaml.safe_load(Path(cluster["kubeconfig"]).read_text())
     content["clusters"][0]["cluster"] |= {"server": f"https://127.0.0.1:{relay.port}", "tls-server-name": "kubernetes"}
     stages = [{"duration": 6, "rate": 10}, {"duration": 2, "users": 4}]
-    (tmp_path / "s.yml").write_text(settings(cluster, kubeconfig=content, load_from="pods", load_workers=2, stages=stages))
+    (tmp_path / "s.yml").write_text(
+        settings(cluster, kubeconfig=content, load_from="pods", load_workers=2, stages=stages)
+    )
     with start(ROOT / "hpa_bench.yml", "-vvvv", "-e", "@s.yml", cwd=tmp_path) as play:
         output = read_until(play, "Sending load") + command_lines()
-        for kind in ("api/v1/namespaces/fib/configmaps", "api/v1/namespaces/fib/pods", "apis/batch/v1/namespaces/fib/jobs"):
+        for kind in (
+            "api/v1/namespaces/fib/configmaps",
+            "api/v1/namespaces/fib/pods",
+            "apis/batch/v1/namespaces/fib/jobs",
+        ):
             output += json.dumps(api("GET", f"/{kind}"))
         eventually("load", lambda: Record.read(tmp_path / "results/far")["load"])
         relay.drop()

@@ -13,7 +13,9 @@ from pathlib import Path
 from ansible_collections.scalebench.kube.plugins.module_utils._local.image_build import pack
 
 NAME = f"docker.io/locustio/locust:{importlib.metadata.version('locust')}"
-_LOADED = "import sys, locust.runners; print(*(getattr(m, '__file__', None) for m in [*sys.modules.values()]), sep='\\n')"
+_LOADED = (
+    "import sys, locust.runners; print(*(getattr(m, '__file__', None) for m in [*sys.modules.values()]), sep='\\n')"
+)
 _LEFT_OUT = shutil.ignore_patterns(
     *("site-packages", "test", "tests", "config-3*", "idlelib", "ensurepip", "lib2to3", "webui", "_tkinter*"),
     *("__pycache__", "*.c", "*.html"),

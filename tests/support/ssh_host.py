@@ -92,7 +92,9 @@ def ssh_host(folder):
     apart = ["unshare", "--net", "--mount", "--pid", "--mount-proc", "--time", "--monotonic=987654", "--kill-child"]
     with ExitStack() as stack:
         ours = stack.enter_context(Path("/proc/self/ns/net").open("rb"))
-        server = stack.enter_context(subprocess.Popen([*apart, "sh", "-ec", script], stdin=ours, stdout=subprocess.PIPE))
+        server = stack.enter_context(
+            subprocess.Popen([*apart, "sh", "-ec", script], stdin=ours, stdout=subprocess.PIPE)
+        )
         stack.callback(server.kill)
         assert server.stdout.readline() == b"made\n"
         subprocess.run(["ip", "address", "add", f"{host.our_address}/30", "dev", host.link], check=True)

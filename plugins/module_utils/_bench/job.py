@@ -47,6 +47,9 @@ def job_of(params: Mapping[str, Any]) -> Job:
     directory = Path(params["run_dir"])
     own = ("namespace", "hpa", "service", "port", "keep_alive", "request_timeout", "locustfile")
     given = {key: params[key] for key in own} | {key: params[key] and masked(params[key]) for key in ("url", "path")}
+    origin = origin_of(params)
+    if (origin.kind, origin.workers) != ("controller", 1):
+        given |= {"load_from": origin.kind, "load_workers": origin.workers}
     settings = given | params["settings"] | {"stages": [s.as_data() for s in stages]}
     return Job(
         Workload(
@@ -62,7 +65,7 @@ def job_of(params: Mapping[str, Any]) -> Job:
         params["path"],
         stages,
         params["locustfile"] or None,
-        origin_of(params),
+        origin,
         params["ready_timeout"],
         params["max_nodes"],
         params["start_delay"],

@@ -7,7 +7,7 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from .analysis.capacity import given_capacity
 from .analysis.objective import Objective
 from .profiles import SHIPPED, read_profile, stages_of
 from .request import check_headers, check_url, join_url, masked
+from .workers.settings import resolve as resolve_origin
 
 PREFIX = "hpa_bench_"
 Settings = dict[str, Any]  # By the variables' names without the prefix. None is unset.
@@ -45,13 +46,17 @@ def make_plan(
     *,
     teardown: bool = False,
     convert: Callable[[Settings], Settings] = dict,
+    groups: Mapping[str, Sequence[str]] | None = None,
 ) -> Settings:
     """The settings with nothing left open, and without what may be secret in the request and the credentials.
 
     They are those of the first run, with all runs under `runs`. `convert` gives swept values their types.
+    `groups` is the inventory.
     """
+    origin, load_pool = ({}, 0) if teardown else resolve_origin(given, groups or {})
+    given = given | origin
     plans = [_variant(given, swept, find_file, convert) for swept in series.variants(given)]
-    plan = dict(plans[0])
+    plan: Settings = plans[0] | {"load_pool": load_pool}
     _judgement(plan, plans, teardown=teardown)
     _match(plan, "run_id", _RUN_ID, "at most 63 letters, digits and inner dots, dashes or underscores")
     if not teardown:
@@ -82,8 +87,11 @@ def _variant(
 
 def _disruptions(plan: Settings) -> None:
     drains = any("drain" in stage for stage in plan["stages"])
-    if drains and plan["provider"] == "local" and (plan["local_nodes"] or 1) < 2:
-        raise InputError(f"A stage drains a node, and its pods need another. Set {PREFIX}local_nodes to 2 or more.")
+    least = 3 if plan["load_from"] == "pods" else 2
+    if drains and plan["provider"] == "local" and (plan["local_nodes"] or 1) < least:
+        raise InputError(
+            f"A stage drains a node, and its pods need another. Set {PREFIX}local_nodes to {least} or more."
+        )
     if not plan["manifests"] and plan["max_unavailable"] is None:
         plan["max_unavailable"] = 1 if drains or any("evict" in stage for stage in plan["stages"]) else None
 

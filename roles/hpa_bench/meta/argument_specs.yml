@@ -248,6 +248,27 @@ argument_specs:
       hpa_bench_locustfile:
         description: Your own locustfile. It needs stages with C(users), or a C(LoadTestShape).
         type: path
+      hpa_bench_load_from:
+        description: >-
+          Where the load comes from: this machine, O(hpa_bench_load_hosts), or pods on nodes apart from the workload. By
+          default V(hosts) if any are named, else V(pods) for V(gke) and V(autopilot), else V(controller).
+        type: str
+        choices: [controller, hosts, pods]
+      hpa_bench_load_workers:
+        description: Processes that send load, each on one core. On each machine, or in all for V(pods). By default 1.
+        type: int
+      hpa_bench_load_hosts:
+        description: Hosts and groups of the inventory that send the load. Ansible's SSH settings for each apply.
+        type: list
+        elements: str
+      hpa_bench_load_image:
+        description: For V(pods), an image with Locust. By default C(locustio/locust) in this machine's version.
+        type: str
+      hpa_bench_load_node_selectors:
+        description: >-
+          For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated. Without it, V(gke)
+          and V(autopilot) add nodes for them.
+        type: dict
       hpa_bench_request_timeout:
         description: Seconds after which a request counts as failed.
         type: float

@@ -19,6 +19,7 @@
     cluster_local_cache_dir: "{{ _hpa_bench_input.plan.local_cache_dir }}"
     cluster_local_sync_period: "{{ _hpa_bench_input.plan.local_sync_period }}"
     cluster_local_metrics_resolution: "{{ _hpa_bench_input.plan.local_metrics_resolution }}"
+    cluster_load_workers: "{{ _hpa_bench_input.plan.load_pool }}"
     cluster_project: "{{ _hpa_bench_input.plan.project or '' }}"
     cluster_location: "{{ _hpa_bench_input.plan.google.location | default('') }}"
     cluster_gke_options: "{{ _hpa_bench_input.plan.google.options | default({}) }}"

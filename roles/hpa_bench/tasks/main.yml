@@ -10,6 +10,9 @@
     loop_var: _hpa_bench_item
     label: "{{ _hpa_bench_item.variant or 'the only one' }}"
 
+- name: Check the hosts that send the load
+  ansible.builtin.import_tasks: load_hosts.yml
+
 - name: Benchmark and judge
   when: not ansible_check_mode
   block:

@@ -42,6 +42,9 @@
   become: false
   when: _hpa_bench_run.job is not none
 
+- name: Renew the connections to the hosts that send the load
+  ansible.builtin.import_tasks: load_hosts.yml
+
 - name: Measure, and note the record even if that fails
   block:
     - name: Wait for the baseline, send the load and record
@@ -61,6 +64,11 @@
         stages: "{{ _hpa_bench_run.stages }}"
         locustfile: "{{ _hpa_bench_run.locustfile }}"
         request_timeout: "{{ _hpa_bench_run.request_timeout }}"
+        load_from: "{{ _hpa_bench_run.load_from }}"
+        load_workers: "{{ _hpa_bench_run.load_workers }}"
+        load_image: "{{ _hpa_bench_run.load_image }}"
+        load_node_selectors: "{{ _hpa_bench_run.load_node_selectors }}"
+        load_hosts: "{{ _hpa_bench_load_hosts.results | default([]) | map(attribute='host') }}"
         ready_timeout: "{{ _hpa_bench_run.ready_timeout + _hpa_bench_run.start_delay + (0 if _hpa_bench_nodes is none else settle) }}"
         max_nodes: "{{ _hpa_bench_nodes if settle else none }}"
         start_delay: "{{ _hpa_bench_run.start_delay }}"

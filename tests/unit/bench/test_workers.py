@@ -19,7 +19,11 @@ from tests.support.records import line
 from tests.unit.bench.test_analysis import summary
 
 ANSWERS = st.tuples(
-    st.floats(0, 4), st.sampled_from("abc"), st.floats(0.1, 5000), st.sampled_from([None, "timeout"]), st.sampled_from("pq")
+    st.floats(0, 4),
+    st.sampled_from("abc"),
+    st.floats(0.1, 5000),
+    st.sampled_from([None, "timeout"]),
+    st.sampled_from("pq"),
 )
 GROUPS = {"all": ["east", "west"], "clients": ["east", "west"], "empty": []}
 
@@ -66,8 +70,8 @@ def test_a_slow_network_does_not_move_a_clock():
 def test_lines_arrive_once_and_in_order_wherever_a_connection_breaks(passed):
     arrived = queue.SimpleQueue()
     sender, receiver = Wire(print), Wire(arrived.put)
-    for line in (b"a b", b"c", b"d"):
-        sender.send(line)
+    for text in (b"a b", b"c", b"d"):
+        sender.send(text)
     (first, tap), (pipe, second) = socket.socketpair(), socket.socketpair()
     threading.Thread(target=sender.carry, args=(first,), daemon=True).start()
     with tap, pipe:
@@ -96,7 +100,8 @@ def test_a_scales_selector_becomes_an_affinitys():
 def resolved(provider="existing", **given):
     names = ("from", "workers", "hosts", "image", "node_selectors")
     unset = dict.fromkeys((*(f"load_{name}" for name in names), "local_nodes", "local_images", "local_route_out"))
-    return resolve(unset | given | {"provider": provider}, GROUPS)
+    found, pool = resolve(unset | given | {"provider": provider}, GROUPS)
+    return found | {"load_pool": pool}
 
 
 @pytest.mark.parametrize(
@@ -140,6 +145,8 @@ def test_a_late_change_of_users_makes_a_run_invalid():
 
 
 def test_the_worker_that_missed_the_schedule_is_named():
-    ends = [line("worker_end", 100, worker=name, late=late, unsent=0, stalled_s=0) for name, late in (("a", 1), ("b", 19))]
+    ends = [
+        line("worker_end", 100, worker=name, late=late, unsent=0, stalled_s=0) for name, late in (("a", 1), ("b", 19))
+    ]
     (reason,) = summary(line("worker", -5, worker="a"), *ends, special={5: {"late": 20}})["invalid_reasons"]
     assert "The load worker b, not the cluster, was too busy" in reason

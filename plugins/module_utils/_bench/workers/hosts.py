@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -15,6 +16,8 @@ from ..record import Line
 # Unbuffered, so that what follows the first line is left for the worker.
 _START = "import json,sys;o=json.loads(open(0,'rb',0,closefd=False).readline());exec(o['boot']);sys.exit(main(o))"
 _CLEANUP_SECONDS = 5
+# By default sshd takes ten sessions on one connection, and drops logins when over ten more are under way.
+_SHARED_SESSIONS, _LOGIN_SECONDS = 10, 0.3
 
 CONTROLLER = {"name": "controller", "ssh": [], "python": sys.executable}
 
@@ -26,7 +29,7 @@ class Hosts:
         self._hosts = {
             host["name"] + (f"/{number + 1}" if each > 1 else ""): host for host in hosts for number in range(each)
         }
-        self.names = list(self._hosts)
+        self.names, self._each = list(self._hosts), each
 
     def start(self, bundle: Line, stack: ExitStack) -> None:
         self._order = json.dumps({key: bundle[key] for key in ("boot", "code", "locust")}).encode()
@@ -34,6 +37,8 @@ class Hosts:
 
     def connect(self, name: str, on_line: Callable[[bytes | None], None]) -> Child:
         host = self._hosts[name]
+        if host["ssh"] and self.names.index(name) % self._each >= _SHARED_SESSIONS:
+            time.sleep(_LOGIN_SECONDS)
         command = [host["python"], "-B", "-P", "-c", _START]
         child = Child([*host["ssh"], shlex.join(command)] if host["ssh"] else command, on_line)
         self._stack.callback(child.close, _CLEANUP_SECONDS)
