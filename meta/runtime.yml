@@ -19,4 +19,5 @@ action_groups:
     - gke_disk_labels
     - gke_node_pool
     - gke_teardown
+    - hpa_upload
     - image_build

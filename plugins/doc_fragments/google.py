@@ -43,7 +43,7 @@ options:
     elements: str
   api_endpoints:
     description:
-      - URLs to use in place of Google's, under the keys C(container), C(compute), C(artifactregistry), C(cloudbuild)
-        and C(storage). Each is also read from C(CLOUDSDK_API_ENDPOINT_OVERRIDES_<API>).
+      - URLs to use in place of Google's, under the keys C(container), C(compute), C(artifactregistry), C(cloudbuild),
+        C(storage) and C(bigquery). Each is also read from C(CLOUDSDK_API_ENDPOINT_OVERRIDES_<API>).
     type: dict
 """

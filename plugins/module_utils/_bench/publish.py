@@ -66,7 +66,7 @@ class Publisher:
         @functools.lru_cache(_KINDS_KEPT)
         def shared(metric: str, unit: str, own: _Items) -> tuple[str, str, str]:
             metadata = {**self._metadata, **dict(own)}
-            last = {"labels": _labels(metadata)} if collapse_labels else {"metadata": metadata}
+            last = {"labels": as_labels(metadata)} if collapse_labels else {"metadata": metadata}
             return json.dumps(metric), json.dumps(unit), json.dumps(last)[1:-1]
 
         origin = json.dumps(self._origin)[1:-1]
@@ -98,7 +98,7 @@ def _uuid5(namespace: bytes, name: str) -> str:
     return f"{text[:8]}-{text[8:12]}-5{text[13:16]}-{'89ab'[int(text[16], 16) & 3]}{text[17:20]}-{text[20:32]}"
 
 
-def _labels(metadata: Mapping[str, Any]) -> str:
+def as_labels(metadata: Mapping[str, Any]) -> str:
     """The format has no escape, so a bar in a value becomes a broken bar and cannot start another label."""
     return ",".join(f"|{key}:{str(value).replace('|', '¦')}|" for key, value in sorted(metadata.items()))
 

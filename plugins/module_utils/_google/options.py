@@ -14,7 +14,7 @@ from .._names import nearest
 
 # Looking for a module of a package that is not there raises.
 REQUIRES = ("google.auth" if find_spec("google") else "google", "requests", "yaml")
-APIS = ("artifactregistry", "cloudbuild", "compute", "container", "storage")
+APIS = ("artifactregistry", "bigquery", "cloudbuild", "compute", "container", "storage")
 AUTH_KINDS = ["application", "serviceaccount", "machineaccount", "accesstoken"]
 
 GOOGLE_SPEC: dict[str, dict[str, Any]] = {
@@ -91,5 +91,5 @@ def endpoints(params: Mapping[str, Any], environ: Mapping[str, str]) -> dict[str
         url = str(given.get(api) or environ.get(f"CLOUDSDK_API_ENDPOINT_OVERRIDES_{api.upper()}") or "").strip()
         if url and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
             raise InputError(f"The endpoint of the {api} API must be a URL that starts with https://, not {url!r}.")
-        roots[api] = re.sub(r"(/(compute/|storage/)?v1)?/*$", "", url) or f"https://{api}.googleapis.com"
+        roots[api] = re.sub(r"(/(compute/|storage/)?v1|/bigquery/v2)?/*$", "", url) or f"https://{api}.googleapis.com"
     return roots

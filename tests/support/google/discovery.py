@@ -13,7 +13,7 @@ TYPES = {"string": str, "boolean": bool, "integer": int, "number": int | float, 
 
 @cache
 def document(api):
-    return json.loads((DOCUMENTS / f"{api}.v1.json").read_bytes())
+    return json.loads((DOCUMENTS / f"{api}.{'v2' if api == 'bigquery' else 'v1'}.json").read_bytes())
 
 
 @cache

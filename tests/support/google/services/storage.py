@@ -1,5 +1,8 @@
 """Cloud Storage: buckets and their objects."""
 
+import base64
+import hashlib
+
 from ..errors import Refusal, not_found
 
 
@@ -8,6 +11,7 @@ class Storage:
         self.buckets = {}
         self.objects = {}  # {(bucket, name): bytes}
         self.foreign = set()  # buckets of other projects, which anyone may write to
+        self.read_only = set()
 
     def list_buckets(self, request):
         found = [each for name, each in self.buckets.items() if name.startswith(request.query.get("prefix", ""))]
@@ -36,19 +40,30 @@ class Storage:
         return key
 
     def list_objects(self, request):
-        wanted = self._bucket(request)
-        found = [{"name": name} for bucket, name in self.objects if bucket == wanted]
+        wanted, prefix = self._bucket(request), request.query.get("prefix", "")
+        found = [{"name": name} for bucket, name in self.objects if bucket == wanted and name.startswith(prefix)]
         return {"items": found} if found else {}
 
     def insert_object(self, request):
         assert request.query["uploadType"] == "media"
         bucket, name = self._bucket(request), request.query["name"]
         self.objects[bucket, name] = request.data
-        return {"bucket": bucket, "name": name, "generation": "1", "size": str(len(request.data))}
+        return self._describe(bucket, name)
+
+    def _describe(self, bucket, name):
+        data = self.objects[bucket, name]
+        md5 = base64.b64encode(hashlib.md5(data).digest()).decode()
+        return {"bucket": bucket, "name": name, "generation": "1", "size": str(len(data)), "md5Hash": md5}
+
+    def permissions(self, request):
+        return {} if self._bucket(request) in self.read_only else {"permissions": [request.query["permissions"]]}
 
     def get_object(self, request):
-        assert request.query["alt"] == "media"
-        return self.objects[self._key(request)][int(request.headers.get("range", "0").removeprefix("bytes=")) :]
+        if request.query.get("alt") != "media":
+            return self._describe(*self._key(request))
+        data = self.objects[self._key(request)]
+        first, last = request.headers.get("range", "0-").removeprefix("bytes=").split("-")
+        return data[int(first) : int(last or len(data)) + 1] if first else data[-int(last) :]
 
     def delete_object(self, request):
         del self.objects[self._key(request)]
@@ -59,6 +74,7 @@ def install(google):
     google.route("storage.buckets.list", storage.list_buckets)
     google.route("storage.buckets.insert", storage.insert_bucket)
     google.route("storage.buckets.delete", storage.delete_bucket)
+    google.route("storage.buckets.testIamPermissions", storage.permissions)
     google.route("storage.objects.list", storage.list_objects)
     google.route("storage.objects.insert", storage.insert_object)
     google.route("storage.objects.get", storage.get_object)
