@@ -33,10 +33,13 @@ class Module:
     requires: tuple[str, ...] = ()
     rules: Mapping[str, Any] = field(default_factory=dict)  # mutually_exclusive, required_one_of, ...
 
-    def call(self, params: Params, *, check_mode: bool, diff: bool, show: Callable[[str], None]) -> Result:
+    def call(
+        self, params: Params, *, check_mode: bool, diff: bool, show: Callable[[str], None], parent: int | None = None
+    ) -> Result:
+        """The work is cancelled once `parent`, by default the present one, is no longer this process's parent."""
         if lacking := missing(self.requires):
             return {"failed": True, "msg": missing_required_lib(", ".join(lacking))}
-        parent = os.getppid()
+        parent = parent or os.getppid()
         task = Task(check_mode=check_mode, diff=diff, show=show, cancelled=lambda: os.getppid() != parent)
         try:
             return self.run(params, task)

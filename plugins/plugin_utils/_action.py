@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import multiprocessing
 import os
 import textwrap
 from typing import Any, ClassVar
@@ -50,7 +51,10 @@ class ControllerAction(ActionBase):
                     check_mode=bool(self._task.check_mode),
                     diff=bool(self._task.diff),
                     show=lambda line: self._show(remove_values(line, secrets)),
+                    parent=playbook_pid(),
                 )
+        if os.getppid() != playbook_pid():
+            os._exit(1)  # Nobody reads the result, so a large one would block for ever, and a loop would go on.
         for warning in result.pop("warnings", ()):
             Display().warning(remove_values(warning, secrets))
         return dict(remove_values(result, secrets)) if secrets else result
@@ -58,6 +62,12 @@ class ControllerAction(ActionBase):
     def _show(self, line: str) -> None:
         if not self._task.no_log:
             Display().display(textwrap.indent(line, "  "))
+
+
+def playbook_pid() -> int:
+    """As it was when this worker was forked. The playbook may have been killed since."""
+    parent = multiprocessing.parent_process()
+    return (parent and parent.pid) or os.getppid()
 
 
 def plain(value: Any) -> Any:

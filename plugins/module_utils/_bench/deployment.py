@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
+from dataclasses import replace
 from typing import Any
 
-from .._errors import InputError, ScalebenchError
+from .._errors import DeadlineError, InputError, ScalebenchError
 from .._kube.apply import Applier
 from .._kube.changes import Change
-from .._kube.errors import ApiError
+from .._kube.errors import ApiError, KubeError
 from .._kube.manifest import outcome
 from .._kube.resources import NAMESPACES, Object, Selection, dig, title
 from .cordon import release
+from .stranded import free_stranded
 
 RUN_LABEL = "scalebench.io/run"
 _OWNER = "scalebench.io/owner"
 _RUN_PODS = ("Deployment", "StatefulSet", "ReplicaSet")
+_LOOK_SECONDS = 10
 
 
 def run_of(obj: Object | None) -> str | None:
@@ -36,6 +40,7 @@ def deploy(applier: Applier, objects: list[Object], run_id: str, owner: str, *, 
         objects = [(change if change.resource == NAMESPACES else _owned(change, existing)).wanted for change in found]
     changes = applier.plan(objects)
     if not task.check_mode:
+        task.stop_if_cancelled()  # A teardown may be on its way.
         namespace = next(change for change in changes if change.resource == NAMESPACES)
         try:
             namespace.after = namespace.before or _create(applier, namespace.wanted, run_id, owner)
@@ -60,9 +65,18 @@ def _owned(change: Change, namespace: Object) -> Change:
 
 def remove(applier: Applier, run_id: str | None, owner: str) -> dict[str, Any]:
     """Delete the namespace of that run. Without a run id, the applier's namespace if a run of the owner's made it."""
-    client = applier.client
     if not (run_id or applier.namespace):
         raise InputError("Say what to remove: a namespace, a run_id, or both.")
+    try:
+        return _remove(applier, run_id, owner)
+    except (KubeError, DeadlineError) as error:
+        left = f"The namespace {applier.namespace or f'of the run {run_id}'} may be left, with all that is in it."
+        error.args = (f"{str(error).rstrip('.')}. {left} Once the cause is mended, teardown.yml removes it.",)
+        raise
+
+
+def _remove(applier: Applier, run_id: str | None, owner: str) -> dict[str, Any]:
+    client = applier.client
     selection = Selection(NAMESPACES, labels=f"{RUN_LABEL}={run_id}" if run_id else RUN_LABEL)
     ours = [obj for obj in client.list(selection, applier.deadline)[0] if _created_by_a_run(obj)]
     chosen = [obj for obj in ours if applier.namespace in (None, obj["metadata"]["name"])]
@@ -73,16 +87,30 @@ def remove(applier: Applier, run_id: str | None, owner: str) -> dict[str, Any]:
                 f"To remove it all the same, set hpa_bench_run_id={run_of(obj)}."
             )
     changes = [Change(obj, NAMESPACES, before=obj) for obj in chosen]
+    warnings = []
     if not client.task.check_mode:
         for obj in chosen:
             release(client, obj["metadata"]["name"], applier.deadline)
         applier.delete(changes)
-        applier.wait_gone(changes)
+        warnings += _wait_gone(applier, changes)
     others = [f"{obj['metadata']['name']} (run {run_of(obj)})" for obj in ours if obj not in chosen]
-    warnings = (
-        [f"Other runs' namespaces are left: {', '.join(others)}. Name one in hpa_bench_namespace."] if others else []
-    )
+    if others:
+        warnings.append(f"Other runs' namespaces are left: {', '.join(others)}. Name one in hpa_bench_namespace.")
     return _brief(changes, diff=client.task.diff) | {"warnings": warnings}
+
+
+def _wait_gone(applier: Applier, namespaces: list[Change]) -> list[str]:
+    """Returns warnings. A node that has just died still counts as Ready, so it looks again and again."""
+    warnings: list[str] = []
+    while applier.deadline.remaining > 2 * _LOOK_SECONDS:
+        with contextlib.suppress(DeadlineError):
+            replace(applier, deadline=applier.client.task.deadline(_LOOK_SECONDS)).wait_gone(namespaces)
+            break
+        for each in namespaces:
+            warnings += free_stranded(applier.client, each.wanted["metadata"]["name"])
+    else:
+        applier.wait_gone(namespaces)
+    return list(dict.fromkeys(warnings))
 
 
 def _created_by_a_run(namespace: Object) -> bool:

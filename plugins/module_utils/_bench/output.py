@@ -25,7 +25,9 @@ def write(path: Path, pieces: Iterable[str], *, check_mode: bool) -> bool:
             return False
         partial.replace(path)
     except OSError as error:
-        raise HostError(f"Cannot write {path}: {error.strerror}. The record is unharmed.") from error
+        raise HostError(
+            f"Cannot write {path}: {error.strerror}. The record is unharmed, and the file can be made again from it."
+        ) from error
     finally:
         if not check_mode:
             with contextlib.suppress(OSError):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -36,10 +38,17 @@ class RecordWriter:
     def write(self, *lines: Line) -> None:
         if not lines:
             return
+        whole = None
         try:
             with self.path.open("a", encoding="utf-8") as file:
+                whole = file.tell()
                 file.writelines(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
         except OSError as error:
+            with contextlib.suppress(OSError):
+                if whole:  # A later line must not be joined to half of one.
+                    os.truncate(self.path, whole)
+                elif whole == 0:
+                    self.path.unlink()
             raise HostError(f"Cannot write the record {self.path}: {error.strerror}.") from error
 
 

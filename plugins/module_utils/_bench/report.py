@@ -69,6 +69,7 @@ def report(
     }
     rewritten = []
     for name, pieces in contents.items():
+        task.stop_if_cancelled()
         if write(directory / name, pieces(), check_mode=task.check_mode):
             rewritten.append(name)
     returned = publisher.rows(headline, details() if full_samples else ())

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import Any
 
 from .._errors import InputError
 from .._gpu.demand import demand_of
 from .._kube.documents import objects_in
 from .._kube.resources import Object, dig, title
+from .._kube.spelling import near_miss
 from .._yaml import read_bytes
 
 
@@ -24,7 +26,11 @@ class Workload:
 
 def gather(definition: Any, files: list[str]) -> list[Object]:
     objects = objects_in(definition, "the templates' output") if definition else []
-    return objects + [obj for path in files for obj in objects_in(read_bytes(path), path)]
+    objects += (obj for path in files for obj in objects_in(read_bytes(path), path))
+    for obj, key in product(objects, ("labels", "annotations")):
+        if not isinstance(dig(obj, "metadata", key, default={}), dict):
+            raise InputError(f"The {key} of {title(obj)} must be a dictionary, such as {{app: web}}.")
+    return objects
 
 
 def describe(
@@ -68,6 +74,8 @@ def service_port(service: Object, port: str | None) -> dict[str, Any]:
     if not isinstance(ports, list) or not all(isinstance(each, dict) for each in ports):
         raise InputError(f"The ports of {title(service)} must be a list such as [{{port: 80}}].")
     chosen = [each for each in ports if port in (None, each.get("name"), str(each.get("port")))]
+    if not ports:
+        raise InputError(f"{title(service)} has no ports.{near_miss(service, 'spec', 'ports')}")
     if len(chosen) != 1:
         known = ", ".join(str(each.get("port")) for each in ports) or "none"
         raise InputError(f"Set hpa_bench_port to one of the ports of {title(service)}: {known}.")
@@ -86,6 +94,9 @@ def _hpa(objects: list[Object], scale_target: str | None) -> Object:
     hpas = _of_kind(objects, "HorizontalPodAutoscaler")
     if not hpas:
         raise InputError("The manifests hold no HorizontalPodAutoscaler, so there is nothing to measure.")
+    for hpa, key in product(hpas, ("kind", "name")):
+        if not dig(hpa, *(path := ("spec", "scaleTargetRef", key))):
+            raise InputError(f"{title(hpa)} has no {'.'.join(path)}.{near_miss(hpa, *path)}")
     wanted = (scale_target or "").lower().replace("deploy/", "deployment/").replace("sts/", "statefulset/")
     chosen = [hpa for hpa in hpas if wanted in ("", _target_of(hpa).lower(), _target_of(hpa).partition("/")[2])]
     if len(chosen) != 1:
@@ -98,7 +109,9 @@ def _target(objects: list[Object], hpa: Object) -> Object:
     kind, _, name = _target_of(hpa).partition("/")
     targets = [obj for obj in _of_kind(objects, kind) if obj["metadata"]["name"] == name]
     if not targets:
-        raise InputError(f"{title(hpa)} scales {kind}/{name}, which is not among the manifests.")
+        held = ", ".join(f"{obj['kind']}/{obj['metadata']['name']}" for obj in objects if dig(obj, "spec", "template"))
+        hint = held and f" They hold {held}."
+        raise InputError(f"{title(hpa)} scales {kind}/{name}, which is not among the manifests.{hint}")
     return targets[0]
 
 
@@ -107,6 +120,8 @@ def _check_target(objects: list[Object], hpa: Object) -> None:
     if dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
         raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
     pod = dig(target, "spec", "template", "spec", default={})
+    if not isinstance(dig(pod, "containers", default=[]), list):
+        raise InputError(f"The containers of {title(target)} must be a list: begin each with a dash.")
     if _of_kind(objects, "LimitRange") or dig(pod, "resources"):
         return  # The requests come from elsewhere.
     metrics = dig(hpa, "spec", "metrics") or [{"resource": {"name": "cpu", "target": {"type": "Utilization"}}}]
@@ -119,6 +134,7 @@ def _check_target(objects: list[Object], hpa: Object) -> None:
                 raise InputError(
                     f"The container {dig(container, 'name')} of {_target_of(hpa)} requests no {resource}, "
                     "so the HPA cannot work out a utilization."
+                    + near_miss(container, "resources", "requests", resource)
                 )
 
 
@@ -127,7 +143,11 @@ def _service(objects: list[Object], name: str | None) -> Object:
         obj for obj in _of_kind(objects, "Service") if dig(obj, "spec", "type") in ("LoadBalancer", "NodePort")
     ]
     if not reachable:
-        raise InputError("The manifests hold no LoadBalancer or NodePort Service. Add one, or set hpa_bench_url.")
+        hints = (near_miss(obj, "spec", "type") for obj in _of_kind(objects, "Service"))
+        hint = next(filter(None, hints), "").replace("It has", "A Service has")
+        raise InputError(
+            f"The manifests hold no LoadBalancer or NodePort Service. Add one, or set hpa_bench_url.{hint}"
+        )
     chosen = [obj for obj in reachable if name in (None, obj["metadata"]["name"])]
     if len(chosen) != 1:
         names = ", ".join(obj["metadata"]["name"] for obj in reachable)

@@ -14,6 +14,7 @@ from .client import Client
 from .errors import ApiError, UnknownKindError
 from .readiness import explain, lacking
 from .resources import Object, Selection, dig, title
+from .spelling import corrections
 from .watch import Watch
 
 _FIRST = ("Namespace", "CustomResourceDefinition")
@@ -189,14 +190,19 @@ class Applier:
 
     def _patch(self, change: Change, *, dry_run: bool) -> Object:
         query = {"fieldManager": self.field_manager, "fieldValidation": "Strict", "force": str(self.force_conflicts)}
-        return self.client.request(
-            "PATCH",
-            change.path,
-            self.deadline,
-            query=query | ({"dryRun": "All"} if dry_run else {}),
-            body=change.wanted,
-            content_type="application/apply-patch+yaml",
-        )
+        try:
+            return self.client.request(
+                "PATCH",
+                change.path,
+                self.deadline,
+                query=query | ({"dryRun": "All"} if dry_run else {}),
+                body=change.wanted,
+                content_type="application/apply-patch+yaml",
+            )
+        except ApiError as error:
+            if hint := corrections(self.client, change.wanted, str(error)):
+                error.args, error.status["message"] = (f"{error}{hint}",), error.status["message"] + hint
+            raise
 
 
 def _encoded(obj: Object) -> Object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import queue
+import re
 import socket
 import ssl
 import tempfile
@@ -29,6 +30,10 @@ from .options import Connection
 KEEPALIVE_SECONDS = 5
 _KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3}
 _LOAD_SECONDS = 60
+# The library shares its temporary files, and logs a plugin's failure, across all threads.
+_ONE_AT_A_TIME = threading.Lock()
+# A key, or a whole kubeconfig in base64, that was given in place of a path is quoted as a missing file.
+_ENCODED = re.compile(r"[A-Za-z0-9+/=\\\r\n]{120,}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,17 +58,18 @@ def open_session(connection: Connection, seconds: float) -> Session:
         except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
             outcome.put(error)
 
-    threading.Thread(target=load, daemon=True).start()
     seconds = min(seconds, _LOAD_SECONDS)
     try:
-        result = outcome.get(timeout=seconds)
+        with _ONE_AT_A_TIME:
+            threading.Thread(target=load, daemon=True).start()
+            result = outcome.get(timeout=seconds)
     except queue.Empty:
         raise CredentialsError(f"The kubeconfig's credential plugin gave no answer in {seconds:.0f} s.") from None
     if isinstance(result, yaml.YAMLError):
         mark = getattr(result, "problem_mark", None)  # The error's own text would quote the file.
         raise CredentialsError("The kubeconfig is not valid YAML" + (f" at line {mark.line + 1}." if mark else "."))
     if isinstance(result, ConfigException | OSError | ValueError):
-        raise CredentialsError(f"Cannot load the Kubernetes credentials: {result}")
+        raise CredentialsError(f"Cannot load the Kubernetes credentials: {_ENCODED.sub('(hidden)', str(result))}")
     if isinstance(result, AttributeError | KeyError | TypeError):
         raise CredentialsError("The kubeconfig does not have the form of one: clusters, users and contexts.")
     if isinstance(result, Exception):

@@ -9,6 +9,7 @@ from typing import Any
 from .._errors import InputError
 from .._yaml import documents
 from .resources import Object, dig
+from .spelling import near_miss
 
 
 def objects_in(definition: Any, origin: str, *, generate_name: bool = False) -> list[Object]:
@@ -21,7 +22,7 @@ def objects_in(definition: Any, origin: str, *, generate_name: bool = False) -> 
         for field in ("apiVersion", "kind", "metadata.generateName" if generated else "metadata.name"):
             value = dig(obj, *field.split("."))
             if not value:
-                raise InputError(f"Object {number} in {origin} has no {field}.")
+                raise InputError(f"Object {number} in {origin} has no {field}.{near_miss(obj, *field.split('.'))}")
             if not isinstance(value, str):
                 raise InputError(f"The {field} of object {number} in {origin} must be text. Put it in quotes.")
         if not isinstance(dig(obj, "metadata", "namespace", default=""), str):
