@@ -2,6 +2,7 @@ import json
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -146,3 +147,9 @@ def test_failures_name_their_cause_and_no_secret(plane, tmp_path):
         with pytest.raises(ScalebenchError, match=message) as raised:
             who(connect(**params))
         assert "hunter2" not in str(raised.value)
+
+
+def test_many_threads_load_one_kubeconfig_with_inline_keys(plane):
+    with ThreadPoolExecutor(16) as pool:
+        clients = list(pool.map(lambda _: connect(kubeconfig=str(plane.kubeconfig)), range(100)))
+    assert who(clients[-1])["username"]

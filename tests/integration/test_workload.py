@@ -107,3 +107,16 @@ def test_removing_a_killed_runs_workload_lifts_its_cordon_and_no_other(workload,
         api("DELETE", f"/api/v1/nodes/{node}")
     assert (ours["spec"].get("unschedulable"), ours["metadata"].get("labels")) == (None, None)
     assert theirs["spec"]["unschedulable"]
+
+
+@pytest.mark.parametrize(
+    ("right", "typed", "message"),
+    [
+        ("image: none", "imag: none", "For imag, did you mean image?"),
+        ("maxReplicas: 3", "maxReplicas: 3, minreplicas: 2", "For minreplicas, did you mean minReplicas?"),
+        ("maxReplicas: 3", "maxReplicas: '3'", ".spec.maxReplicas: expected numeric"),
+    ],
+)
+def test_a_slip_that_only_the_server_sees_is_named_before_any_change(workload, client, name, right, typed, message):
+    assert message in workload(definition=APP.replace(right, typed))["msg"]
+    assert client.get(f"/api/v1/namespaces/{name}", client.task.deadline(9)) is None

@@ -1,0 +1,26 @@
+---
+# For the module gpu_wait.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: scalebench-gpu-wait
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+  # Optional: to find the installers, and to wait for unrestricted_clocks.
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [list]
+  # Optional, unless unrestricted_clocks is on: to give up early when an installer keeps crashing.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  # Optional: the installer's log.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  # Optional: why an installer does not start.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]

@@ -1,0 +1,26 @@
+---
+# For the module hpa_measure. It only reads.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: scalebench-hpa-measure
+  labels:
+    scalebench.io/aggregate-to-hpa-bench: "true"
+rules:
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get, list, watch]
+  # For another kind of scale target, replace these two.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch]
+  - apiGroups: [apps]
+    resources: [deployments/scale]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [pods, services, nodes]
+    verbs: [list, watch]
+  # Optional: CPU readings, from which a pod's capacity is worked out.
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods]
+    verbs: [list]
