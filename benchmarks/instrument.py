@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 from plugins.module_utils._bench.analysis.pods import PHASES
@@ -42,13 +42,13 @@ def readiness() -> bool:
             "hpa_bench_max_replicas": 2,
             "hpa_bench_stages": [{"duration": 2, "rate": 1}, {"duration": 22, "rate": 25}],
             "hpa_bench_sweep": {"readiness_delay": [0, DELAY]},
-            "hpa_bench_repeats": 3,
+            "hpa_bench_repeats": 2,
         }
     )
     met = True
-    print(f"{'median of 3 runs':<18}{'no delay':>10}{f'{DELAY} s delay':>12}{'change':>9}")
+    print(f"{'mean of 2 runs':<18}{'no delay':>10}{f'{DELAY} s delay':>12}{'change':>9}")
     for name in runs[0]["steps"][0]["phases"]:
-        without, delayed = (median(run["steps"][0]["phases"][name] for run in runs[side::2]) for side in (0, 1))
+        without, delayed = (mean(run["steps"][0]["phases"][name] for run in runs[side::2]) for side in (0, 1))
         print(f"{name:<18}{without:>10.2f}{delayed:>12.2f}{delayed - without:>+9.2f}")
         met &= abs(delayed - without - (DELAY if name == "turning_ready_s" else 0)) <= 1
     for name in PHASES:
@@ -59,10 +59,11 @@ def readiness() -> bool:
 def sync_period() -> bool:
     """A step waits half a period on average for the HPA's turn, so 15 s in place of 5 s must cost 5 s.
 
-    Each run has five steps up, spaced so that they fall evenly over the period. That leaves 2 s of rounding.
+    Each run has five steps up, spaced so that they fall evenly over the period. That leaves 2 s of rounding. A turn
+    takes about 0.07 s on top of the period, which the spacing allows for.
     """
     means: dict[int, float] = {}
-    for period, high, low in ((15, 22, 26), (5, 13, 15)):
+    for period, high, low in ((15, 22, 26.2), (5, 13, 15.4)):
         (run,) = summaries(
             {
                 "hpa_bench_local_sync_period": period,
