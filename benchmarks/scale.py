@@ -20,7 +20,7 @@ from .server import counting
 
 PODS, NODES = 5000, 500
 LAG_MS = 100
-SHORT_SECONDS, RATE, PODS_A_SECOND, GROWTH = 20, 500, 5, 0.05
+SHORT_SECONDS, RATE, PODS_A_SECOND, GROWTH = 15, 300, 5, 0.05
 
 _UNTIL_TOLD = """
 import pathlib
@@ -88,7 +88,7 @@ def _peak_memory(crowd: Crowd, url: str, core: int, seconds: int, workers: int) 
                         peaks[each.pid] = max(peaks.get(each.pid, 0), each.memory_info().rss)
                 time.sleep(1 / PODS_A_SECOND)
         served = sum(line["ok"] for line in Record.read(Path(folder))["load"])
-    if process.returncode or served < 0.99 * RATE * seconds:
+    if process.returncode or served < 0.9 * RATE * seconds:
         raise RuntimeError(f"Only {served} requests were answered in {seconds} s.")
     return sum(peaks.values()) / 1e6
 

@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
@@ -73,14 +74,17 @@ def test_locusts_totals_span_both_kinds_of_stage(server):
     assert played.seconds[-1]["locust"]["Total_Request_Count"] == len(server.seen) > 10
 
 
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [("/hangup", "connection closed"), ("/busy", "HTTP 503"), ("/moved", "HTTP 302"), ("/held", "timeout")],
-)
-def test_a_failure_has_its_cause_and_is_not_sent_again(server, path, cause):
-    played = Played(server.url + path, Stage(1, rate=5), timeout=0.5)
-    assert (played.total("failed"), len(server.seen)) == ({cause: 5}, 5)
-    assert played.total("latency").total() == (5 if cause == "timeout" else 0)
+def test_a_failure_has_its_cause_and_is_not_sent_again(server):
+    causes = {"/hangup": "connection closed", "/busy": "HTTP 503", "/moved": "HTTP 302", "/held": "timeout"}
+
+    def play(path):
+        return Played(server.url + path, Stage(1, rate=5), timeout=0.5 if path == "/held" else 30)
+
+    with ThreadPoolExecutor(len(causes)) as pool:
+        for cause, played in zip(causes.values(), pool.map(play, causes), strict=True):
+            assert played.total("failed") == {cause: 5}
+            assert played.total("latency").total() == (5 if cause == "timeout" else 0)
+    assert Counter(path for path, _, _ in server.seen) == dict.fromkeys(causes, 5)
 
 
 @pytest.mark.parametrize("keep_alive", [False, True])
@@ -91,13 +95,16 @@ def test_connections_are_new_unless_asked(server, keep_alive):
     assert (set(paths), headers[0].get_all("Host")) == ({"/a%20b?q=%C3%A9"}, ["shop.example"])
 
 
-@pytest.mark.parametrize("validate_certs", [False, True])
-def test_https_by_hostname(plane, validate_certs):
+def test_https_by_hostname(plane):
     url = f"https://localhost:{plane.port}/version"
-    options = {"validate_certs": validate_certs, "headers": {"Authorization": f"Bearer {plane.token}"}}
-    played = Played(url, Stage(1, rate=5), **options)
-    assert (played.total("ok"), played.total("failed")) == ((0, {"TLS error": 5}) if validate_certs else (5, {}))
-    assert (probe(Request(url, **options), 10) is None) != validate_certs
+
+    def check(validate_certs):
+        options = {"validate_certs": validate_certs, "headers": {"Authorization": f"Bearer {plane.token}"}}
+        played = Played(url, Stage(1, rate=5), **options)
+        return played.total("ok"), played.total("failed"), probe(Request(url, **options), 10) is None
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(check, [False, True])) == [(5, {}, True), (0, {"TLS error": 5}, False)]
 
 
 def test_a_stalled_generator_owns_up_and_latency_counts_from_the_schedule(server):

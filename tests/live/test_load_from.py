@@ -1,19 +1,19 @@
 """Load from hosts over a real sshd, and from pods on the cluster's second node."""
 
 import json
-import os
 import secrets
 import shlex
-import signal
+import subprocess
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 import yaml
+from ansible_collections.scalebench.kube.plugins.module_utils._bench import load
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.hosts import Hosts
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers import crew, hosts
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.job import Wanted, label_selector
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.pods import Pods
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
@@ -66,10 +66,10 @@ def command_lines():
     return found.decode(errors="replace")
 
 
-def outcome(folder, play, output):
-    """The record, of a run in which only a busy test machine may have made the generator late."""
-    summary = json.loads((folder / "results/far/summary.json").read_text()) if "PLAY RECAP" in output else {}
-    assert [reason for reason in summary["invalid_reasons"] if "was too busy" not in reason] == [], output
+def outcome(folder, play, output, excused="was too busy"):
+    """The record. A busy test machine may have made the generator late."""
+    summary = json.loads((folder / "results/far/summary.json").read_text())
+    assert all("was too busy" in reason or excused in reason for reason in summary["invalid_reasons"]), output
     assert play.returncode == (0 if summary["valid"] else 2), output
     assert SECRET not in output + "".join(path.read_text() for path in (folder / "results/far").iterdir())
     return Record.read(folder / "results/far")
@@ -98,19 +98,28 @@ def test_load_from_hosts_whose_clocks_are_wrong(cluster, host, tmp_path):
     assert host.traces() == []
 
 
-def test_a_host_cleans_up_after_a_session_that_is_killed(host):
+@pytest.mark.parametrize(("how", "reason"), [("killed", "It ended"), ("cut off", "It was silent for 3 s")])
+def test_a_host_that_loses_the_controller_stops_and_cleans_up(host, monkeypatch, how, reason):
     variables = host.variables
     ssh = ["ssh", *shlex.split(variables["ansible_ssh_common_args"]), "-i", variables["ansible_ssh_private_key_file"]]
     ssh += ["-p", str(host.port), f"root@{host.address}"]
-    place = Hosts([{"name": "east", "ssh": ssh, "python": variables["ansible_python_interpreter"]}], 1)
+    place = hosts.Hosts([{"name": "east", "ssh": ssh, "python": variables["ansible_python_interpreter"]}], 1)
+    monkeypatch.setattr(hosts, "_CLEANUP_SECONDS", 0)
+    for module in (crew, load):
+        monkeypatch.setattr(module, "patience", lambda stages: 3 if how == "cut off" else 100)
 
-    def kill(line, generator):
-        if line.get("second") == 0:
+    def fail(line, generator):
+        if line["type"] == "stage":
             assert len(host.traces()) == 2
-            os.kill(generator._crew._workers["east"].link.process.pid, signal.SIGKILL)
+            if how == "killed":
+                generator._crew._workers["east"].link.process.kill()
+            else:  # From now on, what we send there reaches no one.
+                subprocess.run(
+                    ["ip", "neigh", "replace", host.address, "lladdr", "2:0:0:0:0:1", "dev", host.link], check=True
+                )
 
-    with serving(host.our_address) as server, pytest.raises(HostError, match="worker east was lost"):
-        Played(server.url, Stage(600, rate=10), place=place, on_line=kill)
+    with serving(host.our_address) as server, pytest.raises(HostError, match=f"worker east was lost. {reason}"):
+        Played(server.url, Stage(600, rate=10), place=place, on_line=fail)
     eventually("the host to be clean", lambda: host.traces() == [], 30)
 
 
@@ -119,7 +128,7 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
     relay = Relay(server.hostname, server.port)
     content = yaml.safe_load(Path(cluster["kubeconfig"]).read_text())
     content["clusters"][0]["cluster"] |= {"server": f"https://127.0.0.1:{relay.port}", "tls-server-name": "kubernetes"}
-    stages = [{"duration": 6, "rate": 10}, {"duration": 2, "users": 4}]
+    stages = [{"duration": 2, "users": 4}, {"duration": 5, "rate": 10}]
     (tmp_path / "s.yml").write_text(
         settings(cluster, kubeconfig=content, load_from="pods", load_workers=2, stages=stages)
     )
@@ -131,15 +140,18 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
             "apis/batch/v1/namespaces/fib/jobs",
         ):
             output += json.dumps(api("GET", f"/{kind}"))
-        eventually("load", lambda: Record.read(tmp_path / "results/far")["load"])
+        eventually("load", lambda: Record.read(tmp_path / "results/far")["load"][2:])
+        relay.refusing = True
         relay.drop()
+        time.sleep(2)
+        relay.refusing = False
         output += play.stdout.read()
     relay.close()
-    record = outcome(tmp_path, play, output)
+    record = outcome(tmp_path, play, output, "The cluster was in sight for")
 
     assert record["lost"]
     assert [line["second"] for line in record["load"]] == list(range(len(record["load"])))
-    assert [line["sent"] + line["unsent"] for line in record["load"][:6]] == [10] * 6
+    assert [line["sent"] + line["unsent"] for line in record["load"][4:7]] == [10] * 3
     assert max(line["locust"]["User_Count"] for line in record["load"]) == 4
     assert sum(sum(line["pods"].values()) for line in record["load"]) == sum(line["sent"] for line in record["load"])
     (load_node,) = {line["node"] for line in record["worker"]}

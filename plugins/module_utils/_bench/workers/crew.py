@@ -80,9 +80,10 @@ class Crew:
             worker = self._workers[name] = _Worker(name, self._task.clock.now())
             worker.link = self._place.connect(name, self._listener(worker))
             self._send(worker, self._plan)
-        while lacking := self._lacking():
+        while late := self._first_late():
+            lacking = f"{late.name}: {late.state['reason']}"
             if self._deadline.passed:
-                raise self._deadline.error("the load workers", lacking)
+                raise self._deadline.error("the load workers", f"{lacking}. {late.link.last_words()}")
             if self._deadline.elapsed > 3:
                 self._task.waiting(f"Waiting for the load workers: {lacking}")
             self._task.stop_if_cancelled()
@@ -106,13 +107,12 @@ class Crew:
                 return {"type": "worker_lost", "at": worker.heard_at, "worker": name, "reason": reason}
         return None
 
-    def _lacking(self) -> str | None:
+    def _first_late(self) -> _Worker | None:
         for name, worker in self._workers.items():
             if worker.gone or worker.state["type"] == "refused":
                 reason = worker.state["reason"] if worker.state["type"] == "refused" else worker.link.last_words()
                 raise HostError(f"The load worker {name} cannot start. {reason}")
-        late = (f"{name}: {each.state['reason']}" for name, each in self._workers.items() if "reason" in each.state)
-        return next(late, None)
+        return next((each for each in self._workers.values() if each.state["type"] != "worker"), None)
 
     def _send(self, worker: _Worker, message: dict[str, Any]) -> None:
         worker.link.send(json.dumps(message).encode())

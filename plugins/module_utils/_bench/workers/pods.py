@@ -77,16 +77,15 @@ class Pods:
         text = f"{len(pods) - len(waiting)} of {len(self.names)} run. " + explain(
             {"reason": reason, "message": message}
         )
-        if reason == "Unschedulable":
-            return f"{text} Each needs a free CPU on a node without pods of the workload."
         if reason in _NO_IMAGE or len(pods) < len(self.names):
             self._hopeless = self._hopeless or self._client.task.deadline(_HOPELESS_SECONDS)
             if self._hopeless.passed:
                 why = " ".join(warning_events(self._client, made, limit=1))
                 raise DeadlineError(f"The load pods have not started in {_HOPELESS_SECONDS} s: {text} {why}".strip())
-        elif len(waiting) < len(pods) or not reason:
+        else:
             self._hopeless = None
-        return text.strip()
+        advice = "Each needs a free CPU on a node without pods of the workload." if reason == "Unschedulable" else ""
+        return f"{text} {advice}".strip()
 
     def _remove(self) -> None:
         """If this fails, the workers end by themselves, and the Job goes a minute later."""
