@@ -33,6 +33,7 @@
       scalebench.kube.job:
         namespace: "{{ training_namespace | default(omit, true) }}"
         timeout: "{{ training_timeout }}"
+        rerun: on_failure
         definition:
           apiVersion: batch/v1
           kind: Job

@@ -246,6 +246,8 @@ def test_a_placeholder_wakes_a_pool_and_goes(wait, api, add_node, mine, namespac
     assert pod["containers"][0]["resources"]["limits"] == {GPU: "4"}
     assert (job["spec"]["activeDeadlineSeconds"] <= 90, job["spec"]["ttlSecondsAfterFinished"]) == (True, 0)
     assert listed("/apis/batch/v1/{}/jobs") == listed("/api/v1/{}/pods") == []
+    refused = wait(**options | {"min_nodes": 3, "placeholder_namespace": "nowhere"})["msg"]
+    assert 'refuses the placeholder: namespaces "nowhere" not found' in refused
     failure = wait(**options | {"node_selectors": [mine, "model=typo"], "timeout": 1.5})
     assert "matches model=typo." in failure["msg"]
     assert listed("/apis/batch/v1/{}/jobs") == []
@@ -273,7 +275,7 @@ def test_a_node_counts_once_its_clocks_are_set_up(driver, wait, api, add_node):
     ended = {"terminated": {"exitCode": 0, "message": "--applications-clocks-permission\n"}}
     ready = [{"type": "Ready", "status": "True"}]
     run_pod(api, "clocks", "a", conditions=ready, initContainerStatuses=[{"name": "clocks", "state": ended}])
-    assert "does not let unprivileged pods set clocks" in wait()["warnings"][0]
+    assert "does not let unprivileged pods set clocks" in wait(check_mode=True)["warnings"][0]
 
 
 def test_waiting_needs_only_the_right_to_see_nodes(wait, api, add_node, namespace):

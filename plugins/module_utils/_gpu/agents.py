@@ -32,7 +32,7 @@ class Agents:
             listed = []
         found = [each for each in listed if is_ours(each) or _about_gpus(each["metadata"]["name"], pod_spec_of(each))]
         self._uids = {each["metadata"]["uid"] for each in found}
-        self._clocks = next((each for each in found if each["metadata"]["name"] == CLOCKS.name), None)
+        self.clocks = next((each for each in found if each["metadata"]["name"] == CLOCKS.name), None)
         namespaces = {NAMESPACE, *(each["metadata"]["namespace"] for each in found)}
         self.selections = {name: Selection(PODS, name, trim=self._trimmed) for name in namespaces}
         self._by_node: dict[str, list[Object]] = {}
@@ -58,7 +58,7 @@ class Agents:
         return sorted(pods, key=lambda pod: (not crashing(pod), pod["owner"] == CLOCKS.name, is_true(pod, "Ready")))
 
     def clocks_pending(self, node: Object) -> bool:
-        if all(unmet(term, node) for term in terms_of(pod_spec_of(self._clocks))):
+        if all(unmet(term, node) for term in terms_of(pod_spec_of(self.clocks))):
             return False
         return not any(pod["owner"] == CLOCKS.name and is_true(pod, "Ready") for pod in self.on(node))
 

@@ -82,7 +82,9 @@ def _from_manifest(applier: Applier, survey: Survey, manifest: list[Object]) -> 
     for obj in manifest:
         obj["metadata"]["namespace"] = obj["metadata"].get("namespace") or NAMESPACE
         # The server records no manager for an object that is only a name, such as most service accounts.
-        obj["metadata"]["annotations"] = dig(obj, "metadata", "annotations", default={}) | _MARK
+        if not isinstance(annotations := obj["metadata"].get("annotations") or {}, dict):
+            raise InputError(f"The annotations of {title(obj)} must be a dictionary.")
+        obj["metadata"]["annotations"] = annotations | _MARK
     found = applier.find(manifest)
     theirs = [change for change in found if change.before and not is_ours(change.before)]
     objects = [change.wanted for change in found if change not in theirs]

@@ -11,7 +11,7 @@ from .._errors import ScalebenchError
 from .._kube.apply import Applier
 from .._kube.changes import Change
 from .._kube.client import Client
-from .._kube.errors import KubeError
+from .._kube.errors import ApiError, KubeError
 from .._kube.evidence import EVENTS, warning_events
 from .._kube.readiness import pod_trouble
 from .._kube.resources import PODS, Object, Resource, Selection, dig, title
@@ -41,7 +41,11 @@ class Placeholder:
         job = self._definition(goal, deadline.remaining + _SPARE_SECONDS)
         self.client.task.say(f"Asking for GPU nodes with the placeholder {title(job)}")
         applier = Applier(self.client, deadline)
-        changes = applier.plan([job])
+        try:
+            changes = applier.plan([job])
+        except ApiError as error:
+            advice = "Check node_selectors and the placeholder's options, or turn placeholder off."
+            raise KubeError(f"The cluster refuses the placeholder: {error.status['message']}. {advice}") from error
         applier.apply(changes)
         self._job = changes[0].after
 

@@ -100,6 +100,8 @@ class GpuWait:
         def pending() -> str | None:
             pods.poll(0)
             self._pods_unseen = next(iter(pods.blind.values()), None)
+            if self._pods_unseen and agents.clocks:
+                return self._pods_unseen
             agents.see(pod for source in agents.selections for pod in pods.objects(source))
             standing = self._standing = Standing.of(goal, nodes.objects("nodes"), agents)
             if standing.enough or self.client.task.check_mode:
