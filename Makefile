@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check
+ON_CLUSTERS := tests/integration tests/live
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_GCE_CHECK := true
 
-.PHONY: setup bench teardown lint quick test figures pins
+.PHONY: setup bench teardown lint quick test test-offline test-on-clusters faults figures pins
 
 setup: .venv/.runtime
 
@@ -33,9 +34,21 @@ lint: .venv/.dev
 quick: lint
 	$(BIN)/pytest -q tests/unit
 
-test: lint
-	$(BIN)/pytest -q --durations=10
+# What needs no cluster runs, at low priority, while the rest mostly waits for one.
+test: .venv/.dev
+	$(BIN)/pytest -q --durations=5 tests/cluster
+	$(MAKE) -j 2 --output-sync=target test-on-clusters test-offline
+
+test-offline:
+	nice -n 19 $(MAKE) -j 1 lint
+	nice -n 19 $(BIN)/pytest -q -p no:cacheprovider --durations=5 $(addprefix --ignore=,tests/cluster $(ON_CLUSTERS))
+
+test-on-clusters:
+	$(BIN)/pytest -q --durations=25 $(ON_CLUSTERS)
 	$(BIN)/molecule test --all
+
+faults: .venv/.dev
+	$(BIN)/pytest -q tests/faults
 
 figures: setup
 	$(BIN)/python -m benchmarks $(ARGS)

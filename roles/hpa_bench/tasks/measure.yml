@@ -70,7 +70,7 @@
         load_node_selectors: "{{ _hpa_bench_run.load_node_selectors }}"
         load_hosts: "{{ _hpa_bench_load_hosts.results | default([]) | map(attribute='host') }}"
         ready_timeout: "{{ _hpa_bench_run.ready_timeout + _hpa_bench_run.start_delay + (0 if _hpa_bench_nodes is none else settle) }}"
-        max_nodes: "{{ _hpa_bench_nodes if settle else none }}"
+        max_nodes: "{{ _hpa_bench_nodes + extra_nodes if settle and _hpa_bench_nodes else none }}"
         start_delay: "{{ _hpa_bench_run.start_delay }}"
         run_dir: "{{ _hpa_bench_run.run_dir }}"
         owner: "{{ _hpa_bench_run.owner }}"
@@ -78,6 +78,10 @@
         settings: "{{ _hpa_bench_run | combine({'namespace': _hpa_bench_checked.workload.namespace}) }}"
       vars:
         settle: "{{ _hpa_bench_input.plan.settle_timeout }}"
+        # A variant with more or other pods at its baseline than the first may need a node for each.
+        footprint: [min_replicas, cpu_request, memory_request, node_selectors, runtime_class]
+        alike: "{{ footprint | map('extract', _hpa_bench_run) == footprint | map('extract', _hpa_bench_input.plan) }}"
+        extra_nodes: "{{ 0 if alike else _hpa_bench_run.min_replicas }}"
       become: false
       register: _hpa_bench_measured
 
