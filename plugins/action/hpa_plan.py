@@ -12,9 +12,10 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._ansible import Result, missing
+from ..module_utils._bench.claim import claim_for
 from ..module_utils._errors import HostError, InputError, ScalebenchError
 from ..module_utils._local.host import check_can_start
-from ..plugin_utils._action import plain
+from ..plugin_utils._action import plain, playbook_pid
 
 _SPEC = Path(__file__).parents[2] / "roles/hpa_bench/meta/argument_specs.yml"
 
@@ -69,6 +70,8 @@ class ActionModule(ActionBase):
                 *variables
             }
             check_can_start(become_possible=bool(password))
+        if not (teardown or self._task.check_mode):
+            claim_for(plan, playbook_pid())
         return plan
 
     def _find(self, name: str, is_there: Callable[[Path], bool]) -> str | None:

@@ -1,9 +1,11 @@
 """Load from hosts over a real sshd, and from pods on the cluster's second node."""
 
 import json
+import os
 import secrets
 import shlex
 import subprocess
+import sys
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -30,7 +32,9 @@ SECRET = secrets.token_hex(8)
 
 
 @pytest.fixture
-def host(cluster, tmp_path_factory):
+def host(tmp_path_factory):
+    if sys.platform != "linux" or os.geteuid() != 0:
+        pytest.skip("The host's namespaces need Linux and root: sudo .venv/bin/pytest tests/live")
     with ssh_host(tmp_path_factory.mktemp("ssh")) as host:
         yield host
 

@@ -59,13 +59,21 @@ class Worker:
         self._environment, self._plan, self._emit = environment, plan, emit
         self._clock, self._end = Clock(), AsyncResult()
         self._messages = Messages(lambda message: emit({"type": "message", "message": as_text(message)}))
-        self._patience = plan["patience_before"]
+        self._patience, self._silent_seconds = plan["patience_before"], 0
         locust.stats.time = SimpleNamespace(time=self._clock.now)  # Locust adds up the workers' rates by their stamps.
 
     def serve(self, orders: Queue) -> None:
         vital(self._join)
-        while text := orders.get(timeout=self._patience):
+        vital(self._mind_the_silence)
+        while text := orders.get():
+            self._silent_seconds = 0
             self._messages.deliver(json.loads(text)["message"])
+
+    def _mind_the_silence(self) -> None:
+        while self._silent_seconds <= self._patience:
+            gevent.sleep(1)
+            self._silent_seconds += 1
+        _give_up()
 
     def _join(self) -> None:
         self._runner: _Runner = self._environment._create_runner(_Runner, "", 0)
@@ -177,6 +185,10 @@ def _work(orders: Queue, send: Callable[[bytes], None], first_patience: float | 
             emit({"type": "refused", "reason": str(error)})
             orders.get(timeout=plan["patience"])  # For that line to arrive.
     except Empty:
-        print("The controller has gone silent, so this worker ends.", file=sys.stderr)
-        leave(1)
+        _give_up()
     leave(0)
+
+
+def _give_up() -> None:
+    print("The controller has gone silent, so this worker ends.", file=sys.stderr)
+    leave(1)
