@@ -279,3 +279,8 @@ def test_the_page_does_not_call_never_the_same_as_a_number(tmp_path, compare):
     assert cells(result)["B"]["difference"]["verdict"] == "no_figure"
     page = (tmp_path / "out/comparison.html").read_text(encoding="utf-8")
     assert "B has no figure for “HPA decides” in stage 2: the autoscaler did not scale up" in page
+
+
+def test_a_record_without_the_settings_of_the_generator_has_their_defaults(tmp_path, compare):
+    stated = series(tmp_path / "b", [11], load_from="controller", load_workers=1, load_hosts=None)
+    assert len(compare(series(tmp_path / "a", [10]), stated)["comparison"]["groups"]) == 1

@@ -21,12 +21,13 @@ from .figures import Key, Reading, readings
 # These differ between repeats, or have no bearing on what is measured.
 _BESIDE_THE_POINT = frozenset(
     {
-        *("run_id", "run_dir", "results_dir", "owner", "namespace", "series", "series_id", "series_dir"),
-        *("repeat", "repeats", "sweep", "variant", "start_delay", "thresholds", "baseline", "confidence"),
+        *("run_id", "run_dir", "results_dir", "owner", "namespace"),
+        *("repeat", "repeats", "sweep", "variant", "start_delay", "thresholds", "baseline"),
         *("judged_by", "template_variables", "settle_timeout"),
-        *("keep_cluster", "local_cache_dir", "ready_timeout", "collapse_labels", "full_samples", "ignore_settings"),
+        *("keep_cluster", "local_cache_dir", "ready_timeout", "collapse_labels", "full_samples"),
     }
 )
+_UNLESS_STATED = {"load_from": "controller", "load_workers": 1}
 _LABEL_SETTINGS, _LABEL_LENGTH = 3, 60
 
 
@@ -119,8 +120,9 @@ def _settings(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
     record = timeline.record
     own, subject, capacity = record.header["settings"], record.last("subject"), summary["capacity"]
     found = {
+        **_UNLESS_STATED,
         **(own.get("variant") or {}),
-        **{name: value for name, value in own.items() if name != "metadata"},
+        **{name: value for name, value in own.items() if name != "metadata" and value is not None},
         **{f"objective_{name}": value for name, value in summary["objective"].items()},
         "pod_capacity": capacity["per_pod"] if capacity["source"] == "given" else None,
         "kubernetes_version": subject.get("kubernetes_version"),

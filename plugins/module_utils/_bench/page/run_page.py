@@ -21,7 +21,7 @@ from .waterfall import waterfall
 # These keep the page of any run quick to open. summary.json has everything.
 _MAX_POINTS, _MAX_STEPS, _MAX_PODS, _MAX_ROWS = 10_000, 200, 1000, 50
 # They say where files lie on the machine of whoever ran it, or are shown elsewhere.
-_NOT_SHOWN = ("metadata", "behavior", "results_dir", "run_dir", "local_cache_dir", "run_id", "owner")
+_NOT_SHOWN = ("metadata", "judged_by", "behavior", "results_dir", "run_dir", "local_cache_dir", "run_id", "owner")
 
 
 def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[str, Any]) -> str:

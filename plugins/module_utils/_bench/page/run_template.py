@@ -93,8 +93,8 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 {% for each in summary.disruptions %}
 <tr><td class="tight">{{ each.at_s|round|amount("s") }}</td>
 <td>{{ each.action }} {{ each.node or "" }}{% if each.error %}<small>{{ each.error }}</small>{% endif %}</td>
-<td>{{ each.pods_evicted }}</td>
-{% for name, unit in (("duration_s", "s"), ("requests_lost", ""), ("replaced_s", "s"), ("recovered_s", "s")) %}
+{% for name, unit in (("pods_evicted", ""), ("duration_s", "s"),
+  ("requests_lost", ""), ("replaced_s", "s"), ("recovered_s", "s")) %}
 <td>{{ parts.figure(each[name], unit, each.reasons.get(name)) }}</td>{% endfor %}</tr>
 {% endfor %}
 </table></div></section>
