@@ -10,6 +10,8 @@ from tests.support.google.server import APIS, Google
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+collect_ignore = ["faults"]  # Too slow for every change. They run when they are named.
+
 
 def pytest_configure(config):
     """Google's APIs and metadata server are a port of ours that refuses. google-auth reads these on import."""
