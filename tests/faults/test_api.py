@@ -1,4 +1,4 @@
-"""The API server is cut off, or stops taking the token, while a measurement runs."""
+"""The API server is cut off, or stops taking the token, while a measurement runs; or a node stops reporting."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 import yaml
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import NODES, PODS, Selection
 from ansible_collections.scalebench.kube.plugins.modules import hpa_measure, hpa_workload
 
 from tests.faults.bench import bare, exists, seconds_of_load, side_by_side, summary_of
@@ -95,3 +96,21 @@ def test_the_token_expires(plane, client, tmp_path):
     assert (renewed.summary["faults"], renewed.refusal) == ("", None)
     assert "The cluster was in sight for" in lapsed.summary["faults"]
     assert all(text in lapsed.refusal for text in ("answered 401", f"{lapsed.name} may be left", "teardown.yml"))
+
+
+@pytest.mark.parametrize("may_delete", [True, False])
+def test_pods_on_a_silent_node_go_by_force_where_that_is_allowed(plane, client, tmp_path, may_delete):
+    definition = workload()
+    definition[1]["spec"]["template"]["metadata"]["labels"] = {"app": "fib", "stay": "terminating"}
+    with bare(plane, client, tmp_path) as bench:
+        user = grant(client, shipped("hpa-workload", "hpa-measure", *["delete-pods"] * may_delete), None, bench.name)
+        ours = {"kubeconfig": str(plane.kubeconfig), "namespace": bench.name, "run_id": bench.name}
+        call(hpa_workload.MODULE, definition=definition, **ours)
+        eventually(lambda: client.list(Selection(PODS, bench.name, fields=f"spec.nodeName={bench.name}"))[0])
+        silent = {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}}
+        client.once("PATCH", f"{NODES.path(name=bench.name)}/status", body=silent, content_type=MERGE)
+        result = call(
+            hpa_workload.MODULE, state="absent", impersonate_user=user, timeout=90 if may_delete else 25, **ours
+        )
+    assert exists(client, bench.name) != may_delete
+    assert "deleted by force" in result["warnings"][0] if may_delete else "may be left" in result["msg"]

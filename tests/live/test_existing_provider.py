@@ -76,17 +76,17 @@ def test_own_manifests_and_an_outage_that_makes_the_run_invalid(cluster, tmp_pat
         "hpa_bench_manifests": ["app.yml.j2"],
         "hpa_bench_path": "/?q=1",
         "hpa_bench_headers": {"Authorization": "hunter2"},
-        "hpa_bench_stages": [{"duration": "6s", "rate": 5}],
+        "hpa_bench_stages": [{"duration": "12s", "rate": 5}],
         "hpa_bench_run_id": "own",
         "my_image": cluster["workload_image"],
     }
     (tmp_path / "settings.yml").write_text(yaml.safe_dump(settings))
     with start(ROOT / "hpa_bench.yml", "-vvvv", "--diff", "-e", "@settings.yml", cwd=tmp_path) as play:
         output = read_until(play, "Sending load")
-        time.sleep(1)
+        time.sleep(2)
         relay.refusing = True
         relay.drop()
-        time.sleep(2)
+        time.sleep(4)
         relay.refusing = False
         output += play.stdout.read()
     relay.close()
@@ -95,7 +95,7 @@ def test_own_manifests_and_an_outage_that_makes_the_run_invalid(cluster, tmp_pat
     assert "The run is invalid. The cluster was in sight for" in output
     assert "replicas ? wanted" in output
     summary = json.loads((tmp_path / "results/own/summary.json").read_text())
-    assert (summary["valid"], summary["requests"]["ok"]) == (False, 30)
+    assert (summary["valid"], summary["requests"]["ok"]) == (False, 60)
     assert {gap["source"] for gap in summary["gaps"]} == {"target", "hpa", "pod", "node"}
     assert "shop" not in namespaces(cluster)
     everything = output + "".join(path.read_text() for path in (tmp_path / "results/own").iterdir())

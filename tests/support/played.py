@@ -49,7 +49,7 @@ def played(client, namespace):
                     path = f"{resource.path(namespace, 'fib')}/status"
                     client.send("PATCH", path, body={"status": status}, content_type=MERGE)
 
-    with serving() as server, Kubelet(client, namespace, [namespace]) as server.kubelet:
+    with serving() as server, Kubelet(client, namespace, [namespace]):
         server.held = threading.Event()
         threading.Thread(target=keep_up, daemon=True).start()
         try:
