@@ -16,6 +16,7 @@ from ..module_utils._bench.claim import claim_for
 from ..module_utils._errors import HostError, InputError, ScalebenchError
 from ..module_utils._local.host import check_can_start
 from ..plugin_utils._action import plain, playbook_pid
+from ..plugin_utils._events import within_limit
 
 _SPEC = Path(__file__).parents[2] / "roles/hpa_bench/meta/argument_specs.yml"
 
@@ -29,18 +30,21 @@ class ActionModule(ActionBase):
         super().run(tmp, task_vars)
         _, args = self.validate_argument_spec({"teardown": {"type": "bool", "default": False}})
         try:
-            return {"changed": False, "plan": self._plan(task_vars or {}, teardown=args["teardown"])}
+            plan = self._plan(task_vars or {}, teardown=args["teardown"])
         except ScalebenchError as error:
             return {"failed": True, "msg": str(error)}
+        return within_limit({"changed": False, "plan": plan}, self._task)
 
     def _plan(self, variables: dict[str, Any], *, teardown: bool) -> dict[str, Any]:
         if lacking := missing(("kubernetes", "locust", "plotly", "scipy")):
             raise HostError(missing_required_lib(", ".join(lacking)))
+        from ..module_utils._bench.answers import typed
         from ..module_utils._bench.settings import PREFIX, check_names, make_plan
 
         spec = yaml.load(_SPEC.read_bytes(), yaml.CSafeLoader)["argument_specs"]["main"]["options"]
         check_names(variables, spec)
         given = plain(self._templar.template({name: variables[name] for name in spec if name in variables}))
+        given = {name: typed(name, value, spec[name]) for name, value in given.items()}
 
         def convert(values: dict[str, Any]) -> dict[str, Any]:
             """Those settings, with their types, and with their defaults where they are unset."""

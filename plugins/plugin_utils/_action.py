@@ -16,6 +16,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._ansible import Module, Result, missing
+from ._events import show, within_limit
 
 
 class ControllerAction(ActionBase):
@@ -29,9 +30,9 @@ class ControllerAction(ActionBase):
         args = self.arguments(dict(self._task.args))
         local = self._connection.transport == "local" and not self._connection.become
         if local and not self._task.async_val and not missing(self.module.requires):
-            return self._run_here(args)
+            return within_limit(self._run_here(args), self._task)
         result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
-        return result
+        return within_limit(result, self._task)
 
     def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
         """A hook for what must happen on the controller, such as reading a file of the playbook."""
@@ -61,7 +62,7 @@ class ControllerAction(ActionBase):
 
     def _show(self, line: str) -> None:
         if not self._task.no_log:
-            Display().display(textwrap.indent(line, "  "))
+            show(textwrap.indent(line, "  "))
 
 
 def playbook_pid() -> int:

@@ -21,7 +21,7 @@ Settings = dict[str, Any]
 MAX_RUNS = 200
 SWEEPABLE = (*fibonacci.SETTINGS, "manifests", "profile", "stages", "locustfile", "keep_alive", "request_timeout")
 # They say how runs are arranged and judged, and are no settings of any one run.
-_OF_THE_SERIES = ("repeats", "sweep", "thresholds", "baseline", "settle_timeout", "google")
+_OF_THE_SERIES = ("repeats", "sweep", "thresholds", "baseline", "settle_timeout", "google", "bucket", "bigquery_table")
 
 
 def variants(given: Settings) -> list[Settings]:

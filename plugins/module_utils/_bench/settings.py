@@ -25,6 +25,7 @@ Settings = dict[str, Any]  # By the variables' names without the prefix. None is
 
 _OUTPUTS = ("summary", "summaries", "samples", "comparison", "built_image")
 _FOR_EXISTING = ("kubeconfig", "context")
+_FOR_UPLOADS = ("project", "google_credentials")
 _FOR_MANIFESTS = ("scale_target", "service", "port")
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _RUN_ID = r"[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?"
@@ -114,7 +115,9 @@ def _judgement(plan: Settings, variants: list[Settings], *, teardown: bool) -> N
 
 def _provider(plan: Settings) -> None:
     local = [name for name in plan if name.startswith("local_")]
-    for names, providers in ((_FOR_EXISTING, ["existing"]), (local, ["local"]), (google.SETTINGS, google.PROVIDERS)):
+    uploads = plan["bucket"] or plan["bigquery_table"]
+    cloud = [name for name in google.SETTINGS if not (uploads and name in _FOR_UPLOADS)]
+    for names, providers in ((_FOR_EXISTING, ["existing"]), (local, ["local"]), (cloud, google.PROVIDERS)):
         if plan["provider"] not in providers:
             only = " or ".join(providers)
             _refuse(plan, names, f"is used only with {PREFIX}provider={only}, and the provider is {plan['provider']}")

@@ -8,7 +8,8 @@ argument_specs:
       - Sets C(hpa_bench_summary) and C(hpa_bench_samples), and fails if a run is invalid or misses a threshold.
       - Of several runs, those hold the last one's summary and all samples. C(hpa_bench_summaries) has every summary,
         and C(hpa_bench_comparison) the result of M(scalebench.kube.hpa_compare).
-      - Any other variable that begins with C(hpa_bench_) is an error. An empty string means unset.
+      - Any other variable that begins with C(hpa_bench_) is an error. An empty string means unset, and a list or a
+        dictionary may be YAML or JSON text.
       - In check mode it only checks the settings.
     author: scalebench.kube maintainers
     options: &options
@@ -317,6 +318,14 @@ argument_specs:
         description: The folder in which each run gets a folder.
         type: path
         default: results
+      hpa_bench_bucket:
+        description: >-
+          A Cloud Storage bucket, perhaps with a folder, such as C(gs://my-results/hpa). The run's folder is copied there,
+          also if the run is invalid or misses a threshold.
+        type: str
+      hpa_bench_bigquery_table:
+        description: A table that gets the samples, as C(dataset.table) or C(project.dataset.table).
+        type: str
       hpa_bench_run_id:
         description: >-
           The run's id. By default the time and four random digits. For a teardown, the run whose leavings go.

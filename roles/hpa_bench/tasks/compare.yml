@@ -15,3 +15,4 @@
     - name: Register the comparison
       ansible.builtin.set_fact:
         hpa_bench_comparison: "{{ _hpa_bench_compared.comparison | default({}) }}"
+      no_log: true # It can be larger than an event may be.

@@ -5,6 +5,8 @@
       ansible.builtin.async_status:
         jid: "{{ _hpa_bench_generator.ansible_job_id }}"
         mode: cleanup
+      vars:
+        ansible_async_dir: "{{ _hpa_bench_generator.results_file | default('~/.ansible_async/') | dirname }}"
       become: false
       failed_when: false
 
@@ -44,4 +46,5 @@
         hpa_bench_summary: "{{ _hpa_bench_reports.results[-1].summary }}"
         hpa_bench_summaries: "{{ _hpa_bench_reports.results | map(attribute='summary') }}"
         hpa_bench_samples: "{{ _hpa_bench_reports.results | map(attribute='samples') | flatten(1) }}"
+      no_log: true # They can be larger than an event may be.
       when: _hpa_bench_run_dirs | length > 0

@@ -5,13 +5,19 @@
 
 - name: Check each variant
   ansible.builtin.include_tasks: check.yml
-  loop: "{{ _hpa_bench_input.plan.runs | selectattr('repeat', 'eq', 1) }}"
+  loop: "{{ range(_hpa_bench_input.plan.runs | selectattr('repeat', 'eq', 1) | length) | list }}"
   loop_control:
-    loop_var: _hpa_bench_item
-    label: "{{ _hpa_bench_item.variant or 'the only one' }}"
+    loop_var: _hpa_bench_number
+    label: "{{ _hpa_bench_run.variant or 'the only one' }}"
 
 - name: Check the hosts that send the load
   ansible.builtin.import_tasks: load_hosts.yml
+
+- name: Check the places for the results
+  ansible.builtin.import_tasks: upload.yml
+  vars:
+    _hpa_bench_upload_state: checked
+  when: _hpa_bench_uploads
 
 - name: Benchmark and judge
   when: not ansible_check_mode
@@ -33,3 +39,11 @@
       vars:
         invalid: "{{ hpa_bench_summaries | rejectattr('valid') }}"
       when: invalid | length > 0
+
+    - name: Note that every run is valid and within the thresholds
+      ansible.builtin.set_fact:
+        _hpa_bench_passed: true
+
+  always:
+    - name: Keep the results, whatever they are
+      ansible.builtin.import_tasks: keep.yml

@@ -56,9 +56,9 @@
         hpa: "{{ _hpa_bench_checked.workload.hpa }}"
         service: "{{ _hpa_bench_checked.workload.service }}"
         port: "{{ _hpa_bench_run.port }}"
-        url: "{{ hpa_bench_url | default('', true) }}" # The plan has these three with their secrets masked.
-        path: "{{ hpa_bench_path | default(_hpa_bench_run.path, true) }}"
-        headers: "{{ hpa_bench_headers | default({}, true) }}"
+        url: "{{ hpa_bench_url | default('', true) | trim }}" # The plan has these three with their secrets masked.
+        path: "{{ hpa_bench_path | default('', true) | trim or _hpa_bench_run.path }}"
+        headers: "{{ _hpa_bench_headers }}"
         keep_alive: "{{ _hpa_bench_run.keep_alive }}"
         validate_url_certs: "{{ _hpa_bench_run.validate_url_certs }}"
         stages: "{{ _hpa_bench_run.stages }}"

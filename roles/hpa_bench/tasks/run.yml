@@ -7,6 +7,7 @@
     hpa_bench_samples: []
     hpa_bench_comparison: {}
     _hpa_bench_deployed: {skipped: true}
+    _hpa_bench_passed: false
     _hpa_bench_run_dirs: []
     _hpa_bench_nodes: null
 
@@ -33,6 +34,8 @@
     - name: Wait for the load generator
       ansible.builtin.async_status:
         jid: "{{ _hpa_bench_generator.ansible_job_id }}"
+      vars: # Ansible would look in the account's home, and the job is under $HOME. In a container the two may differ.
+        ansible_async_dir: "{{ _hpa_bench_generator.results_file | dirname }}"
       become: false
       register: _hpa_bench_generator_job
       until: _hpa_bench_generator_job is finished
@@ -47,10 +50,10 @@
 
     - name: Measure each run
       ansible.builtin.include_tasks: measure.yml
-      loop: "{{ _hpa_bench_input.plan.runs }}"
+      loop: "{{ range(_hpa_bench_input.plan.runs | length) | list }}"
       loop_control:
-        loop_var: _hpa_bench_item
-        label: "{{ _hpa_bench_item.run_id }} {{ _hpa_bench_item.variant or '' }}"
+        loop_var: _hpa_bench_number
+        label: "{{ _hpa_bench_run.run_id }} {{ _hpa_bench_run.variant or '' }}"
 
   always:
     - name: Clean up and report, and remove the image even if that fails

@@ -1,9 +1,12 @@
 ---
+- name: Check the settings
+  ansible.builtin.import_tasks: check.yml
+
 - name: Check that the nodes are chosen in one way
   vars:
     ways:
       - "{{ rolling_drain_hosts | default('') }}"
-      - "{{ rolling_drain_nodes | default('') }}"
+      - "{{ _rolling_drain_nodes }}"
       - "{{ rolling_drain_node_selectors | default('') }}"
   ansible.builtin.assert:
     that:
@@ -17,11 +20,11 @@
 - name: Take the nodes from the cluster
   when: rolling_drain_hosts | default('') is falsy
   module_defaults:
-    scalebench.kube.drain: "{{ rolling_drain_options }}"
+    scalebench.kube.drain: "{{ _rolling_drain_options }}"
   block:
     - name: Look the nodes up
       scalebench.kube.drain:
-        nodes: "{{ rolling_drain_nodes | default(omit, true) }}"
+        nodes: "{{ _rolling_drain_nodes | default(omit, true) }}"
         node_selectors: "{{ rolling_drain_node_selectors | default(omit, true) }}"
         state: cordon
       check_mode: true

@@ -6,6 +6,7 @@ NOTE = """
     msg: "WORK {{ inventory_hostname }} {{ rolling_drain_node }} {{ rolling_drain_result.pods | length }}"
   failed_when: inventory_hostname == broken | default('')
 """
+UNANSWERED = {f"rolling_drain_{name}": "" for name in ("hosts", "node_selectors", "serial", "ready_timeout")}
 
 
 def roll(scene, cwd, *args, **variables):
@@ -20,7 +21,7 @@ def test_each_node_is_drained_worked_on_and_uncordoned(scene, tmp_path):
     scene.app("web", 2)
     scene.settle(2)
     scene.kubelet.targets = [scene.spare]
-    code, work, output = roll(scene, tmp_path, rolling_drain_nodes=f"{scene.node},{scene.second}")
+    code, work, output = roll(scene, tmp_path, rolling_drain_nodes=f"{scene.node}, {scene.second}", **UNANSWERED)
     assert (code, work) == (0, [["one", scene.node, "2"], [scene.second, scene.second, "0"]]), output
     assert scene.cordoned() == []
 

@@ -278,7 +278,7 @@ def test_the_page_does_not_call_never_the_same_as_a_number(tmp_path, compare):
     result = compare(series(tmp_path / "a", [10] * 4, size="a"), series(tmp_path / "b", [None] * 4, size="b"))
     assert cells(result)["B"]["difference"]["verdict"] == "no_figure"
     page = (tmp_path / "out/comparison.html").read_text(encoding="utf-8")
-    assert "B has no figure for “HPA decides” in stage 2: the autoscaler did not scale up" in page
+    assert "B has no figure for \u201cHPA decides\u201d in stage 2: the autoscaler did not scale up" in page
 
 
 def test_a_record_without_the_settings_of_the_generator_has_their_defaults(tmp_path, compare):

@@ -158,7 +158,7 @@ def _one_sided(comparison: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _title(row: Mapping[str, Any]) -> str:
-    return f"“{row['title']}”" + (f" in stage {row['stage']}" if row["stage"] else "")
+    return f"\u201c{row['title']}\u201d" + (f" in stage {row['stage']}" if row["stage"] else "")
 
 
 def _verdict(comparison: Mapping[str, Any]) -> tuple[str, str, list[str]]:
