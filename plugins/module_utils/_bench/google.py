@@ -24,7 +24,7 @@ _CREDENTIALS = (
 _TAKEN = {
     "name": "Set hpa_bench_cluster_name.",
     "project": "Set hpa_bench_project.",
-    "location": "Set hpa_bench_location.",
+    **dict.fromkeys(("location", "zone", "region"), "Set hpa_bench_location."),
     "autopilot": "Set hpa_bench_provider.",
     "api_endpoints": "Set CLOUDSDK_API_ENDPOINT_OVERRIDES_<API>.",
     **dict.fromkeys(_CREDENTIALS, "Put it into hpa_bench_google_credentials."),

@@ -63,10 +63,10 @@ class Teardown:
         if "clusters" in kinds:
             with self._going_on("any clusters"):
                 self._clusters()
-            with self._searching("disks"):
+            with self._going_on("any disks"), self._searching("disks"):
                 self._disks()
         if "images" in kinds:
-            with self._searching("repositories"):
+            with self._going_on("any repositories"), self._searching("repositories"):
                 self._repositories()
         if warn_of_others and self._others:
             self._warnings.append(
@@ -97,14 +97,13 @@ class Teardown:
     @contextmanager
     def _searching(self, kind: str) -> Iterator[None]:
         """An account that runs only the plain benchmark needs neither these APIs nor rights to them."""
-        with self._going_on(f"any {kind}"):
-            try:
-                yield
-            except GoogleError as error:
-                if error.kind == "permission":
-                    self._warnings.append(f"Could not look for {kind}. {error}")
-                elif error.kind != "api_disabled":
-                    raise
+        try:
+            yield
+        except GoogleError as error:
+            if error.kind == "permission":
+                self._warnings.append(f"Could not look for {kind}. {error}")
+            elif error.kind != "api_disabled":
+                raise
 
     def _note(self, what: str) -> None:
         self._deleted.append(what)
@@ -133,7 +132,7 @@ class Teardown:
                 self._seconds = reconcile.remove(cluster).delete_seconds
                 self._note(f"cluster {cluster.name}")
                 self._forget(cluster)
-        if unseen := [zone for zone in listing.get("missingZones", ()) if zone.startswith(self._scope.region)]:
+        if unseen := [zone for zone in listing.get("missingZones", ()) if region_of(zone) == self._scope.region]:
             raise GoogleError(f"GKE cannot list the clusters in {', '.join(unseen)}", "unavailable")
 
     def _forget(self, cluster: gke.Cluster) -> None:
@@ -207,27 +206,27 @@ class Teardown:
             if self._is_ours(what, repository.location, labels):
                 with self._going_on(what):
                     ours = {key: labels.get(key, "") for key in (RUN, OWNER, CLUSTER)}
-                    with self._searching("builds"):
-                        self._cancel_builds(repository.url, ours)
-                    with self._searching("buckets"):
-                        self._delete_bucket(repository.url, ours)
-                    if not self._errors.keys() & {"any builds", "any buckets"}:
-                        if self._acts:
-                            repository.delete(self._client)
-                        self._note(what)
+                    self._cancel_builds(repository.url, ours)
+                    self._delete_bucket(repository.url, ours)
+                    if self._acts:
+                        repository.delete(self._client)
+                    self._note(what)
 
     def _cancel_builds(self, url: str, labels: Mapping[str, str]) -> None:
-        builds = Builds(self._client)
-        for build in filter(is_running, builds.tagged(tags_of({RUN: labels[RUN]})[0])):
+        builds, found = Builds(self._client), []
+        with self._searching("builds"):
+            found = builds.tagged(tags_of({RUN: labels[RUN]})[0])
+        for build in filter(is_running, found):
             if any(image.startswith(f"{url}/") for image in build.get("images", ())):
                 if self._acts:
                     builds.cancel(build)
                 self._note(f"build {build['id']}")
 
     def _delete_bucket(self, url: str, labels: Mapping[str, str]) -> None:
-        name = bucket_name(url)
-        if labels.items() <= buckets(self._client, name).get(name, {}).items():
-            with self._going_on("any buckets"):
-                if self._acts:
-                    Bucket(self._client, name).delete()
-                self._note(f"bucket {name}")
+        name, found = bucket_name(url), {}
+        with self._searching("buckets"):
+            found = buckets(self._client, name)
+        if labels.items() <= found.get(name, {}).items():
+            if self._acts:
+                Bucket(self._client, name).delete()
+            self._note(f"bucket {name}")

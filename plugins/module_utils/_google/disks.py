@@ -92,7 +92,7 @@ class Disk:
 
 def labelled(client: Client, key: str) -> Iterator[tuple[Disk, Json]]:
     """The project's disks that have the label."""
-    query = {"filter": f"labels.{key}:*", "returnPartialSuccess": "true"}
+    query = {"filter": f"labels.{key}:*"}
     for page in client.pages(_API, f"compute/v1/projects/{client.project}/aggregated/disks", query):
         for place, listing in page.get("items", {}).items():
             scope, _, location = place.partition("/")

@@ -133,3 +133,59 @@ def test_yamls_odd_numbers_are_not_misread(duration):
             plan(profile="mine.yml")
     else:
         assert plan(profile="mine.yml")["stages"][0]["duration"] == 60
+
+
+def on_gke(**given):
+    return plan(**{"provider": "gke", "location": "us-central1-a", "owner": "ann"} | given)
+
+
+def test_googles_defaults_are_perfkitbenchmarkers():
+    found = on_gke(google_credentials={"access_token": "s3cret"})
+    assert (found["size"], found["profile"]) == ("perfkit", "rampup")
+    assert on_gke(manifests=["app.yml"])["profile"] == "rampup"
+    assert found["google"]["name"] == f"scalebench-{found['run_id']}"
+    assert "s3cret" not in str(found)
+    assert on_gke(provider="autopilot", location="us-central1-a, us-central1-b")["google"]["location"] == "us-central1"
+
+
+@pytest.mark.parametrize(
+    ("given", "sizes"),
+    [
+        ({}, (3, 3, 50)),
+        ({"max_nodes": 2, "min_nodes": 0}, (0, 1, 2)),
+        ({"min_nodes": 60, "max_nodes": 70}, (60, 60, 70)),
+        ({"gke_options": {"num_nodes": "1", "max_nodes": ""}}, (1, 1, 50)),
+        ({"max_nodes": 2}, (None, 2, None)),
+        ({"gke_options": {"enable_autoscaling": "no"}}, (None, 3, None)),
+        ({"gke_options": {"total_max_nodes": 9}}, (None, 1, None)),
+    ],
+)
+def test_a_default_size_gives_way(given, sizes):
+    options = on_gke(**given)["google"]["options"]
+    assert tuple(options.get(key) for key in ("min_nodes", "num_nodes", "max_nodes")) == sizes
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"provider": "local"}, "hpa_bench_location is used only with hpa_bench_provider=gke or autopilot"),
+        ({"kubeconfig": "k"}, "only with hpa_bench_provider=existing"),
+        ({"location": None}, "needs hpa_bench_location"),
+        ({"location": "Iowa"}, "is not a zone"),
+        ({"project": "My Project"}, "a project's id"),
+        ({"cluster_name": "Big_One"}, "hpa_bench_cluster_name must be"),
+        ({"provider": "autopilot", "max_nodes": 5}, "Autopilot picks its own nodes"),
+        ({"min_nodes": -1}, "whole number of nodes"),
+        ({"max_nodes": 5, "gke_options": {"max_nodes": 6}}, "Set only one"),
+        ({"gke_options": {"zone": "us-east1-b"}}, "Set hpa_bench_location"),
+        ({"gke_options": {"access_token": "s3cret"}}, "Put it into hpa_bench_google_credentials"),
+        ({"gke_options": {"labels": {"scalebench-run": "x"}}}, "a teardown goes by such labels"),
+        ({"gke_options": {"node_pools": [{"name": "load"}]}}, "kept for the nodes that send"),
+        ({"build_image": True, "image": "python"}, "Ask for only one"),
+        ({"build_image": True, "manifests": ["app.yml"]}, "name its folder in hpa_bench_build_context"),
+        ({"build_context": "results"}, "holds no Dockerfile"),
+    ],
+)
+def test_a_wrong_setting_for_google_is_named(given, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        on_gke(**given)
