@@ -76,8 +76,9 @@ class Backing:
 
     def _push(self, image):
         directory = Path(self.cluster["kubeconfig"]).parent
+        site = Site(directory.name.removeprefix("scalebench-"), directory.parent)
         for node in self.cluster["nodes"]:
-            socket = f"/proc/{Site(directory.name, directory.parent).machine(node).pid}/root{SOCKET}"
+            socket = f"/proc/{site.machine(node).pid}/root{SOCKET}"
             tag = ["images", "tag", "--force", self.cluster["workload_image"], image]
             subprocess.run(["ctr", f"--address={socket}", "--namespace=k8s.io", *tag], check=True, capture_output=True)
 

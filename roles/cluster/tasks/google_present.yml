@@ -80,14 +80,14 @@
         timeout: "{{ cluster_dns_timeout | default(120 if cluster_provider == 'autopilot' else 600, true) }}"
       become: false
       register: _cluster_dns
-      failed_when: _cluster_dns is failed and (cluster_provider == 'gke' or _cluster_dns.job | default(none) is none)
+      failed_when: _cluster_dns is failed and cluster_provider == 'gke'
 
     - name: Note when the cluster was ready
       ansible.builtin.set_fact:
         cluster_lifecycle: "{{ cluster_lifecycle + [time] }}"
       vars:
         time: {resource: ContainerCluster, phase: ready, seconds: "{{ _cluster_google.ready_seconds + _cluster_dns.elapsed }}"}
-      when: cluster_lifecycle != [] and _cluster_dns.job.outcome == 'succeeded'
+      when: cluster_lifecycle != [] and _cluster_dns.job.outcome | default('') == 'succeeded'
 
     # Apart from the cluster, whose times and metadata it is no part of.
     - name: Add the pool that sends the load

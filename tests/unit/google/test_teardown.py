@@ -62,7 +62,8 @@ def test_only_the_owners_runs_of_that_region_go(google, leave):
 
 
 @pytest.mark.parametrize(
-    "method", ["*.clusters.delete", "compute.disks.delete", "*.builds.cancel", "*.buckets.delete", "*.repositories.delete"]
+    "method",
+    ["*.clusters.delete", "compute.disks.delete", "*.builds.cancel", "*.buckets.delete", "*.repositories.delete"],
 )
 def test_one_failure_stops_nothing_else_and_a_second_teardown_finishes(google, leave, method):
     made = leave("r1")
