@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.live.test_existing_provider import read_until
+from tests.live.test_load_from import locust  # noqa: F401
 from tests.support.backed_google import DNS, Backing, left
 from tests.support.google import errors
 from tests.support.playbook import ROOT, run, run_tasks, start
@@ -17,6 +18,7 @@ SMALL = {
     "hpa_bench_location": "us-central1-a",
     "hpa_bench_owner": "Ann Lee",
     "hpa_bench_run_id": "r1",
+    "hpa_bench_load_from": "controller",
     "hpa_bench_size": "small",
     "hpa_bench_fib_n": 5,
     "hpa_bench_workers": 1,
@@ -36,7 +38,7 @@ def backing(google, cluster, api):
 @pytest.fixture
 def options(tmp_path):
     """A killed run and its teardown share only the home folder."""
-    return {"cwd": tmp_path, "env": {"HOME": str(tmp_path)}}
+    return {"cwd": tmp_path, "env": {"HOME": str(tmp_path), "ANSIBLE_ASYNC_DIR": str(tmp_path / "async")}}
 
 
 def samples(tmp_path):
@@ -49,12 +51,14 @@ def credentials_left(tmp_path):
     return [*config["users"], *(tmp_path / ".kube").glob("*.key")]
 
 
+@pytest.mark.usefixtures("locust")
 def test_gke_from_token_exchange_to_teardown(google, backing, options, tmp_path):
     google.container.seconds |= {"CREATE_CLUSTER": 1.5, "DELETE_CLUSTER": 0.5}
-    code, output = run(ROOT / "hpa_bench.yml", variables=BUILT, **options)
+    code, output = run(ROOT / "hpa_bench.yml", variables=BUILT | {"hpa_bench_load_from": ""}, **options)
     assert code == 0, output
     assert (left(google), credentials_left(tmp_path)) == ([], [])
     assert "Deleted Service fib/fib" in output
+    assert google.calls("*.nodePools.create")[0].body["nodePool"]["name"] == "load"
 
     order = [each.method_id for each in google.requests]
     assert order[0] == "token"
@@ -129,7 +133,7 @@ def test_a_failure_at_any_stage_leaves_nothing(google, backing, options, tmp_pat
     else:
         google.cloudbuild.on_push = lambda image: None
         variables["hpa_bench_ready_timeout"] = 3
-        backing.apply(DNS % backing.dns_image, wait=True)
+        backing.apply(DNS % backing.dns_image, wait=True)  # Its wait has the same limit.
     code, output = run(ROOT / "hpa_bench.yml", variables=variables, **options)
     assert code == 2, output
     assert message in output.partition("[ERROR]")[2], output
@@ -141,7 +145,7 @@ def test_a_failure_at_any_stage_leaves_nothing(google, backing, options, tmp_pat
 
 def test_teardown_finds_what_a_killed_run_left(google, backing, options, tmp_path):
     with start(ROOT / "hpa_bench.yml", variables=BUILT | {"hpa_bench_path": "/none"}, **options) as play:
-        read_until(play, "TASK [scalebench.kube.hpa_bench : Wait for the load generator")
+        read_until(play, "TASK [scalebench.kube.hpa_bench : Wait for the baseline")
         os.kill(play.pid, signal.SIGKILL)
     before = left(google)
     assert len(before) == 4

@@ -1,14 +1,15 @@
 """Lets the local cluster play every cluster of the stand-in for Google's APIs."""
 
 import base64
-import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
-from ansible_collections.scalebench.kube.plugins.module_utils._local.node_servers import SOCKET
+from ansible_collections.scalebench.kube.plugins.module_utils._local import programs
 from ansible_collections.scalebench.kube.plugins.module_utils._local.site import Site
-from ansible_collections.scalebench.kube.plugins.modules import manifest
+from ansible_collections.scalebench.kube.plugins.module_utils._local.wait import Waiter
+from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+from ansible_collections.scalebench.kube.plugins.modules import local_cluster, manifest
 
 from tests.support.modules import call
 
@@ -55,10 +56,11 @@ class Backing:
         self.google, self.cluster, self.api = google, cluster, api
         self.dns_image = cluster["workload_image"]
         self.stranded = []  # Load balancers that were there when their cluster was deleted.
+        self._lent = {}
         google.tokens.mint = self._mint
         google.container.backend = self._come_up
         google.cloudbuild.on_push = self._push
-        google.before_request.append(self._watch_deletes)
+        google.before_request.append(self._watch)
 
     def apply(self, definition, **options):
         result = call(manifest.MODULE, kubeconfig=self.cluster["kubeconfig"], definition=definition, **options)
@@ -77,18 +79,32 @@ class Backing:
     def _push(self, image):
         directory = Path(self.cluster["kubeconfig"]).parent
         site = Site(directory.name.removeprefix("scalebench-"), directory.parent)
+        waiter = Waiter(Task(), 60)
+        found = programs.install(Path(local_cluster.MODULE.argument_spec["cache_dir"]["default"]), False, waiter)
+        tag = ["ctr", "--namespace=k8s.io", "images", "tag", "--force", self.cluster["workload_image"], image]
         for node in self.cluster["nodes"]:
-            socket = f"/proc/{site.machine(node).pid}/root{SOCKET}"
-            tag = ["images", "tag", "--force", self.cluster["workload_image"], image]
-            subprocess.run(["ctr", f"--address={socket}", "--namespace=k8s.io", *tag], check=True, capture_output=True)
+            site.machine(node).run(found, waiter, tag)
 
-    def _watch_deletes(self):
-        if self.google.requests[-1].method_id.endswith("clusters.delete"):
+    def _lend_node(self, labels, taints):
+        """The last node plays the pool `load`."""
+        patch = {"metadata": {"labels": labels}, "spec": {"taints": taints}}
+        path = f"/api/v1/nodes/{self.cluster['nodes'][-1]}"
+        self.api("PATCH", path, body=patch, content_type="application/merge-patch+json")
+
+    def _watch(self):
+        request = self.google.requests[-1]
+        if request.method_id.endswith("nodePools.create") and request.body["nodePool"]["name"] == "load":
+            config = request.body["nodePool"]["config"]
+            self._lent = config["labels"]
+            self._lend_node(config["labels"], [taint | {"effect": "NoSchedule"} for taint in config["taints"]])
+        if request.method_id.endswith("clusters.delete"):
             services = self.api("GET", "/api/v1/services")["items"]
             self.stranded += [each["metadata"]["name"] for each in services if each["spec"]["type"] == "LoadBalancer"]
 
     def _empty(self):
         """What the deletion of a real cluster would have taken along."""
+        if self._lent:
+            self._lend_node(dict.fromkeys(self._lent), None)
         runs = self.api("GET", "/api/v1/namespaces", query={"labelSelector": "scalebench.io/run"})["items"]
         names = [each["metadata"]["name"] for each in runs]
         for name in names:

@@ -77,7 +77,7 @@ class Teardown:
         result = {"changed": bool(self._deleted), "deleted": self._deleted, "left": left}
         result |= {"delete_seconds": self._seconds, "warnings": self._warnings}
         if self._client.task.diff:
-            result["diff"] = [{"prepared": f"deletes {each}"} for each in self._deleted]
+            result["diff"] = [{"prepared": f"deletes {each}\n"} for each in self._deleted]
         if left:
             kind = next(iter(self._errors.values())).details["error_kind"]
             heading = "This is left, and may cost money until teardown.yml succeeds:"
