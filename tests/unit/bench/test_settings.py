@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from ansible_collections.scalebench.kube.plugins.action.hpa_plan import _check_cluster
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.settings import check_names, make_plan
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
@@ -189,3 +190,16 @@ def test_a_default_size_gives_way(given, sizes):
 def test_a_wrong_setting_for_google_is_named(given, message):
     with pytest.raises(InputError, match=re.escape(message)):
         on_gke(**given)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"gke_options": {"relase_channel": "rapid"}}, "hpa_bench_gke_options: relase_channel"),
+        ({"min_nodes": 5, "max_nodes": 2}, "is above max_nodes"),
+        ({"provider": "autopilot", "gke_options": {"spot": True}}, "cannot take spot"),
+    ],
+)
+def test_the_clusters_options_are_checked_by_its_module(given, message):
+    with pytest.raises(InputError, match=message):
+        _check_cluster(on_gke(**given)["google"])
