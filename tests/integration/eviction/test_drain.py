@@ -159,6 +159,7 @@ def test_check_mode_plans_and_predicts_what_can_never_succeed(scene):
     for name in ("web", "db", "twice"):
         scene.app(name, 2)
     scene.app("batch", 1, metadata=PROTECTED)
+    scene.settle(7)  # The controller tells only one of several budgets that a pod has changed.
     scene.budget("web", maxUnavailable=1)
     scene.budget("db", minAvailable="100%")
     scene.budget("twice", maxUnavailable=1)

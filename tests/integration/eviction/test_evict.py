@@ -57,6 +57,7 @@ def test_pending_and_unready_pods_pass_a_budget_at_zero(scene):
 def test_overlapping_budgets_fail_their_pod_without_waiting_and_the_others_go(scene):
     scene.pod("twice")
     scene.pod("free")
+    scene.settle(2)  # The controller tells only one of several budgets that a pod has changed.
     for name in ("one", "two"):
         scene.budget(name, minAvailable=0, selector={"matchLabels": {"app": "twice"}})
     scene.settle(2)
