@@ -146,3 +146,12 @@ def test_a_server_that_sheds_load_is_left_alone_and_no_budget_is_blamed(scene, p
     assert any("throttling" in line for line in lines)
     assert (pod["outcome"], pod["blocked_seconds"]) == ("evicted", 0)
     assert 2 <= pod["attempts"] <= 1 + pod["gone_seconds"]
+
+
+def test_a_budget_that_was_charged_for_a_pod_that_stayed_is_explained(scene, client):
+    pod = Pod.of(scene.pod("db"))
+    scene.pod("peer", labels={"app": "db"})
+    scene.budget("db", minAvailable=1)
+    scene.settle(2)
+    ask(client, replace(pod, uid="other"), "evicted", None, 30)  # The server charges first, and then fails to delete.
+    assert "an eviction of this pod that was cut short" in scene.evict(pods=["db"], timeout=2)["msg"]
