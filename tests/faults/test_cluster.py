@@ -113,12 +113,17 @@ def test_load_from_pods_under_its_role_and_without_each_rule(cluster, client, tm
     load = {"hpa": "fib", "service": "fib", "load_from": "pods", "stages": [{"duration": 2, "rate": 5}]}
     (role,) = shipped("hpa-load-pods")
     needed = [rule for rule in role["rules"] if rule["resources"] not in (["pods/log"], ["events"])]
-    for left_out in [*needed, None]:
+
+    def measure(left_out):
         user = grant(client, [role | {"rules": [r for r in needed if r is not left_out]}, *shipped("hpa-measure")])
-        result = call(hpa_measure.MODULE, impersonate_user=user, run_dir=str(tmp_path / user), **ours, **load)
-        assert f'resource "{left_out["resources"][0]}"' in result["msg"] if left_out else "failed" not in result, result
-    assert summary_of(tmp_path / user)["requests"]["ok"] == 10
+        return call(hpa_measure.MODULE, impersonate_user=user, run_dir=str(tmp_path / user), **ours, **load)
+
+    whole, *others = map(measure, [None, *needed])
     assert "failed" not in call(hpa_workload.MODULE, state="absent", **ours)
+    assert "failed" not in whole, whole
+    assert summary_of(Path(whole["record"]).parent)["requests"]["ok"] == 10
+    for rule, result in zip(needed, others, strict=True):
+        assert f'resource "{rule["resources"][0]}"' in result["msg"], others
 
 
 def test_a_node_dies(bench, client):
