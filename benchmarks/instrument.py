@@ -35,25 +35,29 @@ def summaries(settings: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def readiness() -> bool:
-    """The delay must show in `turning_ready_s`, and move no other phase by over a second."""
+    """The delay must be each pod's `turning_ready_s`, within a second, and move none of its other phases by more.
+
+    The time before a pod exists varies with the HPA's and the metrics' cycles, so it may move by their sum.
+    """
     runs = summaries(
         {
             "hpa_bench_local_sync_period": 1,
-            "hpa_bench_max_replicas": 2,
+            "hpa_bench_max_replicas": 3,
             "hpa_bench_stages": [{"duration": 2, "rate": 1}, {"duration": 22, "rate": 25}],
             "hpa_bench_sweep": {"readiness_delay": [0, DELAY]},
             "hpa_bench_repeats": 2,
         }
     )
-    met = True
-    print(f"{'mean of 2 runs':<18}{'no delay':>10}{f'{DELAY} s delay':>12}{'change':>9}")
-    for name in runs[0]["steps"][0]["phases"]:
-        without, delayed = (mean(run["steps"][0]["phases"][name] for run in runs[side::2]) for side in (0, 1))
-        print(f"{name:<18}{without:>10.2f}{delayed:>12.2f}{delayed - without:>+9.2f}")
-        met &= abs(delayed - without - (DELAY if name == "turning_ready_s" else 0)) <= 1
+    sides = [runs[0::2], runs[1::2]]
+    figures = {"decision_s": [[run["steps"][0]["decision_s"] for run in side] for side in sides]}
     for name in PHASES:
-        print(f"each delayed pod's {name}:", *(pod[name] for run in runs[1::2] for pod in run["pods"]))
-    return met
+        figures[name] = [[pod[name] for run in side for pod in run["pods"] if pod[name] is not None] for side in sides]
+    print(f"{'mean':<18}{'no delay':>10}{f'{DELAY} s delay':>12}  each delayed")
+    for name, (without, delayed) in figures.items():
+        print(f"{name:<18}{mean(without):>10.2f}{mean(delayed):>12.2f} ", *delayed)
+    shown = all(abs(seconds - DELAY) <= 1 for seconds in figures.pop("turning_ready_s")[1])
+    moved = {name: abs(mean(delayed) - mean(without)) for name, (without, delayed) in figures.items()}
+    return shown and all(seconds <= (3 if name == "decision_s" else 1) for name, seconds in moved.items())
 
 
 def sync_period() -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 
 from .._kube.readiness import pod_trouble
 from .._kube.resources import Object, condition, dig, is_true
@@ -37,10 +38,12 @@ def _hpa(obj: Object) -> Line:
 
 def _pod(obj: Object) -> Line:
     containers = dig(obj, "status", "containerStatuses", default=())
+    starts = (dig(each, "state", "running", "startedAt") for each in containers)
     return {
         "node": dig(obj, "spec", "nodeName"),
         "phase": dig(obj, "status", "phase"),
         "started": bool(containers) and all("running" in each.get("state", {}) for each in containers),
+        "started_at": max((datetime.fromisoformat(each).timestamp() for each in starts if each), default=None),
         "ready": is_true(obj, "Ready"),
         "terminating": bool(dig(obj, "metadata", "deletionTimestamp")),
         "restarts": sum(each.get("restartCount", 0) for each in containers),

@@ -107,6 +107,12 @@ def test_the_phases_add_up_and_none_is_negative(spans, slip):
     assert sum(step["phases"].values()) == pytest.approx(step["first_served_s"], abs=0.005)
 
 
+@pytest.mark.parametrize(("stamp", "starting"), [(23, 2.5), (24, 3.2), (-3600, 3.2), (27, 3.2)])
+def test_a_start_is_dated_by_the_kubelets_stamp_if_its_clock_is_right(stamp, starting):
+    lines = [pod(20, "a"), pod(21, "a", node="n1"), pod(24.2, "a", node="n1", started=True, started_at=T + stamp)]
+    assert summary(*lines)["pods"][0]["starting_s"] == starting
+
+
 def test_a_reading_that_the_warm_up_moved_is_not_the_sight_of_the_step():
     assert summary(*CYCLE, reading(11, 30))["steps"][0]["seen_s"] == 5
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from ..record import Line
 from .figures import UnknownError, figures
 from .timeline import ORDER_SECONDS, Timeline
 
@@ -16,6 +17,7 @@ PHASES = {
     "turning_ready_s": ("started", "ready"),
     "first_request_s": ("ready", "served"),
 }
+_REPORTED_WITHIN_SECONDS = 3
 _NEVER = {
     "scheduled": "the pod never got a node",
     "started": "the pod never started",
@@ -56,6 +58,8 @@ def lives(timeline: Timeline) -> list[Life]:
             "leaving": line["terminating"] or line.get("gone"),
             "gone": line.get("gone"),
         }
+        if started and "started" not in life.marks:
+            life.marks["started"] = max(_start(line), life.marks.get("scheduled", line["at"]))
         life.marks = {name: line["at"] for name, is_so in reached.items() if is_so} | life.marks
     answers = {name: at for line in timeline.record["load"] for name, at in line["first_answers"].items()}
     named = any(life.name in answers for life in found.values())
@@ -67,6 +71,13 @@ def lives(timeline: Timeline) -> list[Life]:
         elif life.name in answers:
             life.marks["served"] = answers[life.name]
     return list(found.values())
+
+
+def _start(line: Line) -> float:
+    """A kubelet tells of a start a second or so late. Its own stamp is in whole seconds, and by its own clock."""
+    seen: float = line["at"]
+    stamp: float | None = line.get("started_at")
+    return min(stamp + 0.5, seen) if stamp and 0 <= seen - stamp <= _REPORTED_WITHIN_SECONDS else seen
 
 
 def phase(timeline: Timeline, life: Life, name: str) -> float:

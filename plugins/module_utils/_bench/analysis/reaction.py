@@ -107,7 +107,7 @@ class Reaction:
             at
             for at, ratio in self._readings
             if step.start < at < limit
-            and (ratio - 1) * step.sign > tolerance
+            and (ratio - 1) * step.sign > tolerance + 1e-9
             and (ratio - self._reading_before) * step.sign > autoscaler.TOLERANCE
         )
         seen = next(calls, None)
