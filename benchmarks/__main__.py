@@ -3,9 +3,26 @@ from __future__ import annotations
 import argparse
 import sys
 
-from . import fresh, generator, observer
+from . import analysis, drain, fresh, generator, instrument, jobs, observer, rate, scale
 
-BENCHMARKS = {"stall": generator.stall, "k6": generator.agreement, "observer": observer.run, "fresh": fresh.run}
+BENCHMARKS = {
+    "fresh": fresh.run,
+    "readiness": instrument.readiness,
+    "sync-period": instrument.sync_period,
+    "stall": generator.stall,
+    "k6": generator.agreement,
+    "rate": rate.run,
+    "observer": observer.run,
+    "scale": scale.observer,
+    "memory": scale.memory,
+    "analysis": analysis.run,
+    "drain-budget": drain.budget,
+    "drain-scale": drain.scale,
+    "drain-growth": drain.growth,
+    "drain-restart": drain.restart,
+    "job-lag": jobs.lag,
+    "many-jobs": jobs.many,
+}
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ from plugins.module_utils._kube.options import Connection
 from plugins.module_utils._task import Task
 
 from .fresh import ROOT
-from .observer import _cluster
+from .observer import local_cluster_up
 
 PEER = "ansible==12.3.0"  # Holds kubernetes.core, and needs no Galaxy.
 ROUNDS = 12
@@ -103,7 +103,7 @@ def lag() -> bool:
         install = ["install", "--quiet", "--no-deps", "--no-compile", "--target", str(peer), PEER]
         subprocess.run([sys.executable, "-m", "pip", *install], check=True)
         about = json.loads((peer / "ansible_collections/kubernetes/core/MANIFEST.json").read_text())
-        kubeconfig = stack.enter_context(_cluster())
+        kubeconfig = stack.enter_context(local_cluster_up())
         admin = Client(Connection(kubeconfig=kubeconfig, use_environment=False), Task())
         names = [f"job-{number}" for number in range(ROUNDS)]
         for name in names:
@@ -157,7 +157,7 @@ def _counted(admin: Client, metric: str, verbs: str) -> int:
 
 def many() -> bool:
     peak = {"pss": 0.0, "rss": 0.0}
-    with _cluster() as kubeconfig:
+    with local_cluster_up() as kubeconfig:
         admin = Client(Connection(kubeconfig=kubeconfig, use_environment=False), Task())
         names = [f"job-{number}" for number in range(MANY)]
         for name in names:

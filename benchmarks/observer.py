@@ -48,7 +48,7 @@ class Write:
 
 
 @contextlib.contextmanager
-def _cluster() -> Iterator[str]:
+def local_cluster_up() -> Iterator[str]:
     def converge(state: str) -> str:
         become = ["--become"] if os.geteuid() else []
         command = [str(Path(sys.executable).with_name("ansible")), "localhost", *become, "-m"]
@@ -120,7 +120,7 @@ def _p(values: list[float], percent: int) -> float:
 
 def run() -> bool:
     polled: list[tuple[float, int]] = []
-    with _cluster() as kubeconfig, tempfile.TemporaryDirectory() as results:
+    with local_cluster_up() as kubeconfig, tempfile.TemporaryDirectory() as results:
         admin = Client(Connection(kubeconfig=kubeconfig, use_environment=False), Task())
         ours, theirs = (_counted_account(admin, name) for name in ("watching", "polling"))
         poller = Client(
