@@ -10,7 +10,7 @@ from tests.support.google.server import APIS, Google
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-collect_ignore = ["faults"]  # Too slow for every change. They run when they are named.
+collect_ignore = ["faults", "install"]  # Too slow for every change. They run when they are named.
 
 
 def pytest_configure(config):
