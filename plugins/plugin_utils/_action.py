@@ -11,7 +11,6 @@ from unittest.mock import patch
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.json import Direction, get_module_encoder
-from ansible.module_utils.common.parameters import remove_values
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -51,14 +50,14 @@ class ControllerAction(ActionBase):
                     checked.validated_parameters,
                     check_mode=bool(self._task.check_mode),
                     diff=bool(self._task.diff),
-                    show=lambda line: self._show(remove_values(line, secrets)),
+                    show=lambda line: self._show(masked(line, secrets)),
                     parent=playbook_pid(),
                 )
         if os.getppid() != playbook_pid():
             os._exit(1)  # Nobody reads the result, so a large one would block for ever, and a loop would go on.
         for warning in result.pop("warnings", ()):
-            Display().warning(remove_values(warning, secrets))
-        return dict(remove_values(result, secrets)) if secrets else result
+            Display().warning(masked(warning, secrets))
+        return dict(masked(result, secrets)) if secrets else result
 
     def _show(self, line: str) -> None:
         if not self._task.no_log:
@@ -69,6 +68,18 @@ def playbook_pid() -> int:
     """As it was when this worker was forked. The playbook may have been killed since."""
     parent = multiprocessing.parent_process()
     return (parent and parent.pid) or os.getppid()
+
+
+def masked(value: Any, secrets: set[str]) -> Any:
+    """Ansible's own function for this is deprecated from 2.22 on, and its successor is not in 2.19."""
+    if isinstance(value, dict):
+        return {key: masked(each, secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [masked(each, secrets) for each in value]
+    if isinstance(value, str):
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):
+            value = value.replace(secret, "********")
+    return value
 
 
 def plain(value: Any) -> Any:
