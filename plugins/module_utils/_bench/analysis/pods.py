@@ -59,7 +59,7 @@ def lives(timeline: Timeline) -> list[Life]:
             "gone": line.get("gone"),
         }
         if started and "started" not in life.marks:
-            life.marks["started"] = max(_start(line), life.marks.get("scheduled", line["at"]))
+            life.marks["started"] = max(_start(line), life.marks.get("scheduled") or float(line["at"]))
         life.marks = {name: line["at"] for name, is_so in reached.items() if is_so} | life.marks
     answers = {name: at for line in timeline.record["load"] for name, at in line["first_answers"].items()}
     named = any(life.name in answers for life in found.values())
