@@ -1,4 +1,4 @@
-"""Lets the local cluster play every cluster of the stand-in for Google's APIs."""
+"""Lets the local cluster, or the bare control plane, play every cluster of the stand-in for Google's APIs."""
 
 import base64
 from contextlib import contextmanager
@@ -27,6 +27,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: kube-dns, namespace: kube-system}
 spec:
+  replicas: %d
   selector: {matchLabels: {k8s-app: kube-dns}}
   template:
     metadata: {labels: {k8s-app: kube-dns}}
@@ -54,12 +55,13 @@ class Backing:
 
     def __init__(self, google, cluster, api):
         self.google, self.cluster, self.api = google, cluster, api
-        self.dns_image = cluster["workload_image"]
+        self.dns_replicas = 1 if cluster["nodes"] else 0  # Without nodes, only a Deployment of none is available.
         self.stranded = []  # Load balancers that were there when their cluster was deleted.
         self._lent = {}
         google.tokens.mint = self._mint
         google.container.backend = self._come_up
-        google.cloudbuild.on_push = self._push
+        if cluster["nodes"]:
+            google.cloudbuild.on_push = self._push
         google.before_request.append(self._watch)
 
     def apply(self, definition, **options):
@@ -70,8 +72,11 @@ class Backing:
         path = "/api/v1/namespaces/kube-system/serviceaccounts/google/token"
         return self.api("POST", path, body={"spec": {"expirationSeconds": 3600}})["status"]["token"]
 
+    def start_dns(self, **options):
+        self.apply(DNS % (self.dns_replicas, self.cluster["workload_image"]), **options)
+
     def _come_up(self, _):
-        self.apply(DNS % self.dns_image)
+        self.start_dns()
         [entry] = yaml.safe_load(Path(self.cluster["kubeconfig"]).read_text())["clusters"]
         authority = base64.b64decode(entry["cluster"]["certificate-authority-data"])
         return self.cluster["server"].removeprefix("https://"), authority
@@ -93,8 +98,9 @@ class Backing:
 
     def _watch(self):
         request = self.google.requests[-1]
-        if request.method_id.endswith("nodePools.create") and request.body["nodePool"]["name"] == "load":
-            config = request.body["nodePool"]["config"]
+        pool = (request.body or {}).get("nodePool", {})
+        if pool.get("name") == "load" and self.cluster["nodes"]:
+            config = pool["config"]
             self._lent = config["labels"]
             self._lend_node(config["labels"], [taint | {"effect": "NoSchedule"} for taint in config["taints"]])
         if request.method_id.endswith("clusters.delete"):
@@ -112,7 +118,7 @@ class Backing:
             self.api("DELETE", f"/apis/apps/v1/namespaces/{name}/replicasets")
             self.api("DELETE", f"/api/v1/namespaces/{name}/pods", query={"gracePeriodSeconds": 0})
         namespaces = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in names]
-        self.apply([DNS % "", ACCOUNT, *namespaces], state="absent", wait=True)
+        self.apply([DNS % (0, ""), ACCOUNT, *namespaces], state="absent", wait=True)
 
     @contextmanager
     def in_place(self):

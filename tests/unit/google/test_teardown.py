@@ -1,4 +1,4 @@
-"""gke_teardown against the stand-in. No API server backs these clusters; tests/live has the load balancers."""
+"""gke_teardown against the stand-in. No API server backs these clusters; tests/integration has the load balancers."""
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._google import run_labels

@@ -1,4 +1,6 @@
-"""gke_disk_labels and gke_teardown, with claims and Services of a real cluster."""
+"""gke_disk_labels and gke_teardown, with claims and Services of a real API server."""
+
+# ruff: noqa: F811
 
 import json
 import threading
@@ -9,7 +11,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._google import run
 from ansible_collections.scalebench.kube.plugins.modules import gke_disk_labels, gke_teardown
 
 from tests.cluster.driver import eventually
-from tests.live.test_google_providers import backing  # noqa: F401
+from tests.integration.test_google_failures import backing, cluster  # noqa: F401
 from tests.support import gke
 from tests.support.backed_google import left
 from tests.support.google import errors
@@ -103,13 +105,7 @@ def test_the_request_is_that_of_gcloud(google, claim, label):
     assert ours.body | {"labelFingerprint": theirs["body"]["labelFingerprint"]} == theirs["body"]  # Each server's own.
 
 
-def test_teardown_waits_for_the_balancer_and_deletes_only_disposable_disks(
-    google,
-    backing,  # noqa: F811
-    api,
-    namespace,
-    claim,
-):
+def test_teardown_waits_for_the_balancer_and_deletes_only_disposable_disks(google, backing, api, namespace, claim):
     labels = run_labels.of("r1", "ann", "c1")
     gke.cluster(labels=labels)
     for name in ("scratch", "retained", "brought"):
