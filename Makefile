@@ -5,7 +5,7 @@ ON_CLUSTERS := tests/integration tests/live
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_GCE_CHECK := true
 
-.PHONY: setup bench teardown lint quick test test-offline test-on-clusters faults figures pins
+.PHONY: setup bench teardown lint quick test test-offline test-on-clusters faults installs reference figures pins
 
 setup: .venv/.runtime
 
@@ -49,6 +49,12 @@ test-on-clusters:
 
 faults: .venv/.dev
 	$(BIN)/pytest -q tests/faults
+
+installs: .venv/.dev
+	$(BIN)/pytest -q tests/install
+
+reference: .venv/.dev
+	$(BIN)/python -m tools.reference
 
 figures: setup
 	$(BIN)/python -m benchmarks $(ARGS)
