@@ -130,7 +130,9 @@ def run(params: Params, task: Task) -> Result:
     client = Client.from_params(params, task)
     namespace = params["namespace"] or client.default_namespace
     if params["pods"] is None:
-        labels, fields = (joined(name, params[name]) for name in ("label_selectors", "field_selectors"))
+        labels, fields = (
+            joined(name, params[name], blank_is_unset=False) for name in ("label_selectors", "field_selectors")
+        )
         pods = select_pods(client, namespace, labels, fields, params["created_before"], deadline)
     else:
         pods = [PodName.of(each, namespace) for each in params["pods"]]

@@ -55,6 +55,6 @@ def _predict(
             lasting = "blocked", f"{budget}, and would not open again, since the pods that go first get no replacement"
     if lasting:
         return ("deleted", lasting[1]) if settings.delete_after and not settings.disable_eviction else lasting
-    if answer.kind in REFUSALS:
+    if answer.kind in (*REFUSALS, Kind.RETRY):
         delay = delay or (str(budget) if budget and answer.kind is Kind.BUDGET else answer.reason)
     return "deleted" if settings.disable_eviction else "evicted", delay and f"would have to wait: {delay}"

@@ -87,9 +87,9 @@ EVICTION_SPEC: dict[str, dict[str, Any]] = {
 }
 
 
-def joined(option: str, selectors: Iterable[str] | None) -> str:
+def joined(option: str, selectors: Iterable[str] | None, *, blank_is_unset: bool = True) -> str:
     """Selectors that must all hold, as one. A blank among them is most likely a variable that was left empty."""
     parts = [(each or "").strip() for each in selectors or ()]
-    if any(parts) and not all(parts):
+    if (any(parts) or not blank_is_unset) and not all(parts):
         raise InputError(f"{option} has an empty entry, which would select more than was meant. Remove it.")
     return ",".join(filter(None, parts))

@@ -49,7 +49,8 @@ class Queue:
     def see(self, pod: Pod, now: float, *, gone: bool = False) -> None:
         if (entry := self.entries.get(pod.uid)) is None:
             return
-        if pod.finished and not entry.pod.finished and not entry.done:
+        released = pod.owner != entry.pod.owner and not entry.leaving
+        if (released or (pod.finished and not entry.pod.finished)) and not entry.done:
             entry.objection = objection(pod, self.settings, entry.generation)
         entry.pod = pod
         if gone and entry.gone_at is None:

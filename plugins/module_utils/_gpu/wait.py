@@ -13,6 +13,7 @@ from .._kube.resources import NODES, Object, Selection, is_true
 from .._kube.watch import Watch
 from .._task import Deadline
 from .agents import Agents, crashing, state
+from .daemonsets import NAMESPACE
 from .goal import Goal
 from .nodes import missing, shows_gpus, summary, trimmed
 from .placeholder import Placeholder
@@ -100,8 +101,8 @@ class GpuWait:
         def pending() -> str | None:
             pods.poll(0)
             self._pods_unseen = next(iter(pods.blind.values()), None)
-            if self._pods_unseen and agents.clocks:
-                return self._pods_unseen
+            if agents.clocks and (unseen := pods.blind.get(NAMESPACE)):
+                return unseen
             agents.see(pod for source in agents.selections for pod in pods.objects(source))
             standing = self._standing = Standing.of(goal, nodes.objects("nodes"), agents)
             if standing.enough or self.client.task.check_mode:

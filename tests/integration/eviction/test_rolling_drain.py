@@ -26,6 +26,11 @@ def test_each_node_is_drained_worked_on_and_uncordoned(scene, tmp_path):
     assert scene.cordoned() == []
 
 
+def test_a_limit_narrows_the_nodes_that_were_named(scene, tmp_path):
+    code, work, output = roll(scene, tmp_path, "--limit", "one", rolling_drain_nodes=[scene.node, scene.second])
+    assert (code, work) == (0, [["one", scene.node, "0"]]), output
+
+
 def test_it_stops_at_a_node_whose_tasks_fail_and_leaves_that_cordoned(scene, tmp_path):
     code, work, output = roll(scene, tmp_path, rolling_drain_hosts="pool", broken="one")
     assert (code, work, scene.cordoned()) == (2, [["one", scene.node, "0"]], [scene.node]), output

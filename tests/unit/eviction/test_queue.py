@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.answers import Answer, Kind
-from ansible_collections.scalebench.kube.plugins.module_utils._eviction.options import Settings
+from ansible_collections.scalebench.kube.plugins.module_utils._eviction.options import DrainSettings, Settings
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.pods import Owner, Pod
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.queue import Queue
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.report import pod_reports
@@ -117,3 +117,13 @@ def test_after_the_deadline_only_a_refused_pod_is_deleted_and_never_a_protected_
     assert queue.entries["uid-a"].removal == "deleted"
     queue.see(replace(queue.entries["uid-kept"].pod, phase="Succeeded"), 7)
     assert turn(queue, 7) == ["kept"]
+
+
+def test_a_drain_leaves_a_pod_that_its_controller_has_released_meanwhile():
+    queue = Queue(DrainSettings())
+    queue.add(pod("a", owner=Owner("apps/v1", "ReplicaSet", "shop", "web", "r")), "node", 0)
+    queue.begin("node", 0)
+    assert turn(queue, 0, Kind.BUDGET) == ["a"]
+    queue.see(pod("a", app="debug"), 1)
+    assert turn(queue, 60) == []
+    assert "set force" in pod_reports(queue, 60)[0].reason

@@ -91,3 +91,9 @@ def test_a_bad_setting_is_named(name, value):
 def test_a_blank_selector_does_not_widen_the_others():
     with pytest.raises(InputError, match="empty entry"):
         joined("label_selectors", ["app=web", ""])
+
+
+def test_a_lone_blank_selector_can_be_refused():
+    assert joined("pod_selectors", [""]) == ""
+    with pytest.raises(InputError, match="empty entry"):
+        joined("label_selectors", [""], blank_is_unset=False)
