@@ -10,7 +10,6 @@ import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._google import run_labels
 from ansible_collections.scalebench.kube.plugins.modules import gke_disk_labels, gke_teardown
 
-from tests.cluster.driver import eventually
 from tests.integration.test_google_failures import backing, cluster  # noqa: F401
 from tests.support import gke
 from tests.support.backed_google import left
@@ -28,20 +27,19 @@ def csi(name, place=ZONE, project="proj"):
 
 @pytest.fixture
 def claim(api, namespace):
-    """Makes a claim, and waits for the controller to bind it to a new volume with that source."""
+    """Makes a claim, and a volume with that source that is bound to it, as a provisioner would."""
     claims, volumes = f"/api/v1/namespaces/{namespace}/persistentvolumeclaims", "/api/v1/persistentvolumes"
 
     def make(name, source=None, *, labels=None, provisioned=False, policy="Retain"):
         common = {"accessModes": ["ReadWriteOnce"], "storageClassName": ""}
         spec = common | {"resources": {"requests": SIZE}, "volumeName": f"{namespace}-{name}"}
+        made = api("POST", claims, body={"metadata": {"name": name, "labels": {"name": name}}, "spec": spec})
         if source:
             metadata = {"name": spec["volumeName"], "labels": {"of": namespace} | (labels or {})}
             metadata["annotations"] = {"pv.kubernetes.io/provisioned-by": DRIVER} if provisioned else {}
             volume = common | source | {"capacity": SIZE, "persistentVolumeReclaimPolicy": policy}
+            volume["claimRef"] = {key: made["metadata"][key] for key in ("namespace", "name", "uid")}
             api("POST", volumes, body={"metadata": metadata, "spec": volume})
-        api("POST", claims, body={"metadata": {"name": name, "labels": {"name": name}}, "spec": spec})
-        if source:
-            eventually("the claim to bind", lambda: api("GET", f"{claims}/{name}")["status"]["phase"] == "Bound")
 
     yield make
     api("DELETE", claims)

@@ -57,11 +57,11 @@ def credentials_left(tmp_path):
         ("stockout", "Stockout"),
         ("dns", "kube-dns"),
         ("build", "Step 2 : RUN false"),
-        ("baseline", "Deleted Service fib/fib"),
+        ("baseline", "Deleted Service baseline/fib"),
     ],
 )
 def test_a_failure_at_any_stage_leaves_nothing(google, backing, options, tmp_path, stage, message):
-    variables = dict(BUILT)
+    variables = BUILT | {"hpa_bench_namespace": stage}
     if stage == "submit":
         google.fail("*.builds.create", errors.API_DISABLED)
     elif stage == "stockout":
@@ -86,7 +86,7 @@ def test_a_failure_at_any_stage_leaves_nothing(google, backing, options, tmp_pat
 
 
 def test_teardown_finds_what_a_killed_run_left(google, backing, options, tmp_path):
-    with start(ROOT / "hpa_bench.yml", variables=BUILT, **options) as play:
+    with start(ROOT / "hpa_bench.yml", variables=BUILT | {"hpa_bench_namespace": "killed"}, **options) as play:
         read_until(play, "TASK [scalebench.kube.hpa_bench : Wait for the baseline")
         os.kill(play.pid, signal.SIGKILL)
     before = left(google)
@@ -94,7 +94,7 @@ def test_teardown_finds_what_a_killed_run_left(google, backing, options, tmp_pat
     variables = {key: SMALL[key] for key in ("hpa_bench_provider", "hpa_bench_location", "hpa_bench_owner")}
     code, output = run(ROOT / "teardown.yml", variables=variables, **options)
     assert code == 0, output
-    assert "Deleted Service fib/fib" in output
+    assert "Deleted Service killed/fib" in output
     assert (left(google), credentials_left(tmp_path)) == ([], [])
 
 

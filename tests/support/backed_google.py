@@ -113,12 +113,28 @@ class Backing:
             self._lend_node(dict.fromkeys(self._lent), None)
         runs = self.api("GET", "/api/v1/namespaces", query={"labelSelector": "scalebench.io/run"})["items"]
         names = [each["metadata"]["name"] for each in runs]
+        if not self.cluster["nodes"]:
+            self._abandon(names)
+            return
         for name in names:
             self.api("DELETE", f"/apis/apps/v1/namespaces/{name}/deployments")
             self.api("DELETE", f"/apis/apps/v1/namespaces/{name}/replicasets")
             self.api("DELETE", f"/api/v1/namespaces/{name}/pods", query={"gracePeriodSeconds": 0})
         namespaces = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in names]
         self.apply([DNS % (0, ""), ACCOUNT, *namespaces], state="absent", wait=True)
+
+    def _abandon(self, namespaces):
+        """Without waiting for the namespaces, which can take minutes here. Each test has one of its own."""
+        unlabel = {"body": {"metadata": {"labels": None}}, "content_type": "application/merge-patch+json"}
+        for name in namespaces:
+            self.api("PATCH", f"/api/v1/namespaces/{name}", **unlabel)
+            self.api("DELETE", f"/api/v1/namespaces/{name}")
+        for path, name in (
+            ("/apis/apps/v1/namespaces/kube-system/deployments", "kube-dns"),
+            ("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", "google"),
+            ("/api/v1/namespaces/kube-system/serviceaccounts", "google"),
+        ):
+            self.api("DELETE", path, query={"fieldSelector": f"metadata.name={name}"})
 
     @contextmanager
     def in_place(self):
