@@ -79,6 +79,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+existed:
+  description: Whether the repository was there before the task.
+  returned: success
+  type: bool
 url:
   description: What the names of its images begin with.
   returned: success
@@ -129,6 +133,7 @@ def run(params: Params, task: Task) -> Result:
     logged_in = bool(docker and docker.log_in(None if task.check_mode else client.token()))
     return {
         "changed": before != after or logged_in,
+        "existed": bool(before),
         "url": repository.url,
         "registry": repository.host,
         "image": image,

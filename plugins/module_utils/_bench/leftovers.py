@@ -173,9 +173,10 @@ class Teardown:
                     changes.append(Change(obj, resource, before=obj))
         applier = Applier(kube, deadline)
         applier.delete(changes)
-        applier.wait_gone(changes)
-        for change in changes:
-            self._note(title(change.wanted))
+        with self._going_on(f"the load balancers of {', '.join(title(each.wanted) for each in changes)}"):
+            applier.wait_gone(changes)
+            for change in changes:
+                self._note(title(change.wanted))
 
     def _mark_disks(self, kube: Kube, deadline: Deadline, labels: Mapping[str, str]) -> None:
         """GKE gives a cluster's labels to any disk that it mounts, so ours get one more that says they may go."""
@@ -185,7 +186,8 @@ class Teardown:
             if disk := disks.Disk.behind(volume, self._client.project):
                 disposable = provisioned and volume["spec"].get("persistentVolumeReclaimPolicy") == "Delete"
                 if disposable:
-                    disk.add_labels(self._client, ours | {DISK: disk.name})
+                    with self._going_on(f"disk {disk.name} in {disk.location}, which must be deleted by hand"):
+                        disk.add_labels(self._client, ours | {DISK: disk.name})
                 elif provisioned:
                     self._warnings.append(f"The disk {disk.name} in {disk.location} stays, as its volume asks.")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError
+from .._google.names import discreet
 from .._names import nearest
 from .._yaml import read_bytes
 from . import fibonacci
@@ -76,6 +77,7 @@ def runs(series: Settings, plans: list[Settings]) -> list[Settings]:
     found = []
     for number, (repeat, plan) in enumerate(order, 1):
         run: Settings = _without(plan, _OF_THE_SERIES) | shared | {"repeat": repeat}
+        run["gke_options"] = discreet(run["gke_options"])
         if len(order) > 1 and series.get("run_dir"):
             run["run_id"] = f"{series['run_id']}-{number:0{len(str(len(order)))}}"
             run["run_dir"] = str(Path(series["run_dir"], run["run_id"]))

@@ -15,7 +15,7 @@ from .errors import GoogleError
 from .gke import Cluster, list_clusters
 from .gke_options import given, place
 from .kubeconfig import Kubeconfig, context_name
-from .names import check_labels, check_name
+from .names import check_labels, check_name, discreet
 from .node_config import accelerator
 from .pool_spec import ACCOUNT, PoolSpec, pool_from
 from .reconcile import Outcome
@@ -167,19 +167,9 @@ def _diff(changes: Iterable[plan.Change]) -> Json:
         elif change.verb == "create":
             before[name], after[name] = (
                 "absent",
-                _discreet((change.body or {})["nodePool" if change.pool else "cluster"]),
+                discreet((change.body or {})["nodePool" if change.pool else "cluster"]),
             )
         for each in change.differences:
             before.setdefault(name, {})[each.field.option] = each.before
             after.setdefault(name, {})[each.field.option] = each.wanted
     return {"before": before, "after": after}
-
-
-def _discreet(value: Any) -> Any:
-    """Instance metadata can hold secrets."""
-    if isinstance(value, dict):
-        return {
-            k: dict.fromkeys(v, "(hidden)") if k == "metadata" and isinstance(v, dict) else _discreet(v)
-            for k, v in value.items()
-        }
-    return [_discreet(each) for each in value] if isinstance(value, list) else value

@@ -63,3 +63,13 @@ def check_labels(option: str, values: Mapping[Any, Any]) -> dict[str, str]:
                 "letters, digits, underscores and hyphens, and a key starts with a letter."
             )
     return labels
+
+
+def discreet(value: Any) -> Any:
+    """Instance metadata can hold secrets."""
+    if isinstance(value, dict):
+        return {
+            k: dict.fromkeys(v, "(hidden)") if k == "metadata" and isinstance(v, dict) else discreet(v)
+            for k, v in value.items()
+        }
+    return [discreet(each) for each in value] if isinstance(value, list) else value

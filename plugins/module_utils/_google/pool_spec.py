@@ -75,7 +75,6 @@ class PoolSpec:
             AUTO_UPGRADE: not alpha,
             AUTO_REPAIR: not alpha,
             **(identity or {} if ACCOUNT not in chosen else {}),
-            **({"config.gvnic.enabled": True} if chosen.get("config.fastSocket.enabled") else {}),
             **chosen,
         }
         if flat.get(ACCOUNT) == "default":
@@ -93,6 +92,8 @@ def pool_from(params: Mapping[str, Any], location: str) -> PoolSpec:
     """Checks the options of POOL_SPEC and `name`, without any request."""
     options = given(params, POOL_SPEC)
     wanted = {f"config.{path}": value for path, value in node_config(options).items()}
+    if wanted.get("config.fastSocket.enabled"):
+        wanted["config.gvnic.enabled"] = True
     for name, path in {"enable_autoupgrade": AUTO_UPGRADE, "enable_autorepair": AUTO_REPAIR}.items():
         if name in options:
             wanted[path] = options[name]

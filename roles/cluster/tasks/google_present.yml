@@ -22,7 +22,7 @@
 # Before the create, since one that fails can leave a cluster.
 - name: Note whose the cluster is
   ansible.builtin.set_fact:
-    cluster_created: "{{ run == _cluster_labels['scalebench-run'] }}"
+    cluster_created: "{{ not stays }}"
     _cluster_run: "{{ run }}"
   vars:
     stays: "{{ _cluster_found.exists and _cluster_found.status != 'STOPPING' }}"

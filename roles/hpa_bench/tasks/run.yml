@@ -8,6 +8,7 @@
     hpa_bench_comparison: {}
     _hpa_bench_deployed: {skipped: true}
     _hpa_bench_passed: false
+    _hpa_bench_owns_repository: false
     _hpa_bench_run_dirs: []
     _hpa_bench_nodes: null
 
@@ -64,4 +65,4 @@
       always:
         - name: Remove the image
           ansible.builtin.include_tasks: image_remove.yml
-          when: _hpa_bench_builds
+          when: _hpa_bench_owns_repository

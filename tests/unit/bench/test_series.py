@@ -97,3 +97,10 @@ def test_a_job_outside_the_runs_namespace_is_refused():
     check_job(job, None, "shop")
     with pytest.raises(InputError, match="the run's is fib"):
         check_job(job, None, "fib")
+
+
+def test_the_nodes_metadata_is_no_setting_of_a_run():
+    options = {"metadata": {"token": "hunter2"}, "node_pools": [{"name": "a", "metadata": {"key": "hunter2"}}]}
+    found = plan(provider="gke", location="us-central1-a", owner="ci", gke_options=options)
+    assert "hunter2" not in str(found["runs"])
+    assert found["google"]["options"]["metadata"] == {"token": "hunter2"}

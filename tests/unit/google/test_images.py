@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from ansible_collections.scalebench.kube.plugins.modules import artifact_repository, image_build
 
+from tests.support import playbook
 from tests.support.google import errors
 from tests.support.modules import call
 from tests.support.playbook import run_tasks
@@ -243,3 +244,13 @@ def test_the_requests_are_those_of_gcloud(google, src):
         (each["method"], each["path"].partition("?")[0], each["body"]) for each in theirs
     ]
     assert [each.query for each in ours[:2]] == [{"repositoryId": "repo1"}, {"project": "proj"}]
+
+
+def test_a_run_neither_takes_over_nor_deletes_a_repository_that_was_there(google, tmp_path):
+    assert call(artifact_repository.MODULE, name="scalebench-r1", location="us-central1")["existed"] is False
+    before = json.dumps(google.artifactregistry.repositories)
+    settings = {"provider": "gke", "location": "us-central1-a", "run_id": "r1", "build_image": True}
+    variables = {f"hpa_bench_{name}": value for name, value in settings.items()}
+    code, output = playbook.run(playbook.ROOT / "hpa_bench.yml", cwd=tmp_path, variables=variables)
+    assert (code, "a run uses only what it created" in output) == (2, True), output
+    assert json.dumps(google.artifactregistry.repositories) == before
