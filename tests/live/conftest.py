@@ -9,6 +9,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
 from tests.cluster.driver import succeed
 from tests.integration.conftest import api, namespace  # noqa: F401
+from tests.support import locust_image
 
 
 @pytest.fixture(scope="package")
@@ -20,6 +21,12 @@ def cluster():
         yield succeed(name="existing", nodes=2, hpa_sync_period=2, metrics_resolution=2)
     finally:
         succeed(name="existing", state="absent")
+
+
+@pytest.fixture(scope="package")
+def locust(cluster, tmp_path_factory):
+    archive = locust_image.build(tmp_path_factory.mktemp("image"))
+    succeed(name="existing", nodes=2, hpa_sync_period=2, metrics_resolution=2, images=[str(archive)])
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 from tests.integration.test_google_failures import BUILT, SMALL, backing, credentials_left, options  # noqa: F401
-from tests.live.test_load_from import locust  # noqa: F401
 from tests.support.backed_google import left
 from tests.support.playbook import ROOT, run
 

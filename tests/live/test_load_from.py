@@ -20,9 +20,8 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.job
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.pods import Pods
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
 
-from tests.cluster.driver import eventually, succeed
+from tests.cluster.driver import eventually
 from tests.live.test_existing_provider import read_until
-from tests.support import locust_image
 from tests.support.load import Played, serving
 from tests.support.playbook import ROOT, start
 from tests.support.relay import Relay
@@ -37,12 +36,6 @@ def host(tmp_path_factory):
         pytest.skip("The host's namespaces need Linux and root: sudo .venv/bin/pytest tests/live")
     with ssh_host(tmp_path_factory.mktemp("ssh")) as host:
         yield host
-
-
-@pytest.fixture(scope="module")
-def locust(cluster, tmp_path_factory):
-    archive = locust_image.build(tmp_path_factory.mktemp("image"))
-    succeed(name="existing", nodes=2, hpa_sync_period=2, metrics_resolution=2, images=[str(archive)])
 
 
 def settings(cluster, **more):
