@@ -4,6 +4,8 @@ PIP := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check
 ON_CLUSTERS := tests/integration tests/live
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_GCE_CHECK := true
+# The libraries are installed uncompiled, so without a cache every task would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup bench teardown lint quick test test-offline test-on-clusters faults installs reference figures pins
 
