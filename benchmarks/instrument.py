@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -15,6 +16,7 @@ from plugins.module_utils._bench.analysis.pods import PHASES
 from .fresh import ROOT
 
 DELAY = 10
+METRICS_LAG = 5  # At most two readings of 2 s, and the second in which the kubelet samples.
 # A light workload that wants its most pods at once, and gives them back at once.
 COMMON = {
     "hpa_bench_local_metrics_resolution": 2,
@@ -61,12 +63,8 @@ def readiness() -> bool:
 
 
 def sync_period() -> bool:
-    """A step waits half a period on average for the HPA's turn, so 15 s in place of 5 s must cost 5 s.
-
-    Each run has five steps up, spaced so that they fall evenly over the period. That leaves 2 s of rounding. A turn
-    takes about 0.07 s on top of the period, which the spacing allows for.
-    """
-    means: dict[int, float] = {}
+    """Each run has five steps up, spaced so that they fall evenly over the HPA's period."""
+    met, longest = True, {}
     for period, high, low in ((15, 22, 26.2), (5, 13, 15.4)):
         (run,) = summaries(
             {
@@ -76,8 +74,18 @@ def sync_period() -> bool:
             }
         )
         decisions = [step["decision_s"] for step in run["steps"] if step["direction"] == "up"]
-        means[period] = mean(decisions)
         print(f"sync period {period:>2} s: decisions after", *(f"{each:.1f}" for each in decisions), end=" ")
-        print(f"s; mean {means[period]:.1f} s", flush=True)
-    print(f"The mean moved by {means[15] - means[5]:.1f} s; 5 s ± 2 is expected.")
-    return abs(means[15] - means[5] - 5) <= 2
+        print(f"s; mean {mean(decisions):.1f} s", flush=True)
+        met &= on_the_turns(decisions, high + low, period)
+        longest[period] = max(decisions)
+    return met and longest[15] > 5 + METRICS_LAG
+
+
+def on_the_turns(decisions: list[float], spacing: float, period: float) -> bool:
+    """The HPA decides at its first turn after the metrics show the load, so whole periods lie between decisions.
+
+    The mean is no test of that: one step that just misses a turn moves it by a fifth of the period.
+    """
+    apart = [spacing + later - earlier for earlier, later in pairwise(decisions)]
+    whole = all(abs(seconds - round(seconds / period) * period) <= 0.3 for seconds in apart)
+    return whole and all(0 < seconds <= period + METRICS_LAG for seconds in decisions)
