@@ -94,7 +94,7 @@ def test_the_token_expires(plane, client, tmp_path):
 
     renewed, lapsed = side_by_side(expire, [True, False])
     assert (renewed.summary["faults"], renewed.refusal) == ("", None)
-    assert "The cluster was in sight for" in lapsed.summary["faults"]
+    assert all(text in lapsed.summary["faults"] for text in ("The cluster was in sight for", "answered 401"))
     assert all(text in lapsed.refusal for text in ("answered 401", f"{lapsed.name} may be left", "teardown.yml"))
 
 

@@ -79,7 +79,7 @@ SOURCES: dict[str, Callable[[Object], Line]] = {"target": _target, "hpa": _hpa, 
 class Observer:
     def __init__(self) -> None:
         self._last: dict[str, Line] = {}
-        self._lost: set[str] = set()
+        self._lost: dict[str, bool] = {}  # By source: whether a lasting cause is on record.
 
     def lines(self, events: Iterable[Event]) -> list[Line]:
         return [line for event in events if event.source in SOURCES and (line := self._line(event))]
@@ -87,12 +87,12 @@ class Observer:
     def _line(self, event: Event) -> Line | None:
         at = round(event.at, 4)
         if event.kind == "synced":
-            self._lost.discard(event.source)
+            self._lost.pop(event.source, None)
             return {"type": "synced", "at": at, "source": event.source}
         if event.obj is None:
-            if event.source in self._lost:
+            if event.source in self._lost and (self._lost[event.source] or not event.fatal):
                 return None
-            self._lost.add(event.source)
+            self._lost[event.source] = event.fatal
             return {"type": "lost", "at": at, "source": event.source, "reason": str(event.error)}
         uid, fields = event.obj["metadata"]["uid"], SOURCES[event.source](event.obj)
         if event.kind == "delete":

@@ -7,7 +7,10 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.su
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.table import table
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.generator.tally import Tally
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.observer import Observer
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.errors import KubeError
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.stream import Event
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,6 +38,16 @@ def series(metric, *more, **options):
 
 def marks(step):
     return step["decision_s"], step["first_ready_s"], step["first_served_s"]
+
+
+def test_a_gap_names_what_began_it_and_what_made_it_last():
+    causes = [("Dropped.", False), ("Refused.", False), ("Expired.", True), ("Expired.", True)]
+    events = [Event("pod", "lost", T + 40, error=KubeError(text), fatal=fatal) for text, fatal in causes]
+    events += [Event("pod", "synced", T + 70), Event("pod", "lost", T + 90, error=KubeError("Silent."))]
+    found = summary(*Observer().lines(events))
+    assert [each["reason"] for each in found["gaps"]] == ["Dropped. Then: Expired.", "Silent."]
+    assert found["coverage"] == pytest.approx(0.6)
+    assert found["invalid_reasons"][0].endswith("Expired.")
 
 
 def test_marks_count_from_the_change_of_load():

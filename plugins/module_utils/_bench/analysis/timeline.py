@@ -50,9 +50,12 @@ class Timeline:
         )
         if not returns:
             yield Gap(source, self.record.header["at"], float("inf"), "It was never seen.")
+        by_end: dict[float, list[Line]] = {}
         for loss in losses:
             back = next((line["at"] for line in returns if line["at"] > loss["at"]), float("inf"))
-            yield Gap(source, loss["at"], back, loss["reason"])
+            by_end.setdefault(back, []).append(loss)
+        for back, causes in by_end.items():
+            yield Gap(source, causes[0]["at"], back, " Then: ".join(each["reason"] for each in causes))
 
     @property
     def coverage(self) -> float | None:
