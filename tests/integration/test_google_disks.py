@@ -14,6 +14,7 @@ from tests.integration.test_google_failures import backing, cluster  # noqa: F40
 from tests.support import gke
 from tests.support.backed_google import left
 from tests.support.google import errors
+from tests.support.kubelet import MERGE
 from tests.support.modules import call
 
 DRIVER, ZONE, REGION = "pd.csi.storage.gke.io", "zones/us-central1-a", "regions/us-central1"
@@ -125,3 +126,21 @@ def test_teardown_waits_for_the_balancer_and_deletes_only_disposable_disks(googl
     assert result["deleted"] == [f"Service {namespace}/web", "cluster c1", "disk scratch"], result
     assert left(google) == [(ZONE, "retained"), (ZONE, "brought")]
     assert result["warnings"] == ["The disk retained in us-central1-a stays, as its volume asks."]
+
+
+def test_a_held_balancer_and_an_unlabelled_disk_are_named_and_the_cluster_goes(google, backing, api, namespace, claim):
+    gke.cluster(labels=run_labels.of("r1", "ann", "c1"))
+    google.disks.add("scratch")
+    claim("scratch", csi("scratch"), provisioned=True, policy="Delete")
+    google.fail("*.setLabels", errors.PERMISSION)
+    services = f"/api/v1/namespaces/{namespace}/services"
+    metadata = {"name": "web", "finalizers": ["example.com/load-balancer"]}
+    api("POST", services, body={"metadata": metadata, "spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}})
+    result = call(gke_teardown.MODULE, location="us-central1", owner="ann", timeout=12)
+    api("PATCH", f"{services}/web", body={"metadata": {"finalizers": None}}, content_type=MERGE)
+    assert (result["failed"], result["deleted"], left(google)) == (True, ["cluster c1"], [(ZONE, "scratch")])
+    assert [each.partition(":")[0] for each in result["left"]] == [
+        f"the load balancers of Service {namespace}/web",
+        "disk scratch in us-central1-a, which must be deleted by hand",
+    ]
+    assert backing.stranded.pop() == "web"

@@ -1,7 +1,9 @@
 import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._eviction.view import NARROW_WATCHES
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import NODES, PODS, is_true
 
 from tests.support.disruption import Witness, eventually, eviction_requests
+from tests.support.kubelet import Kubelet
 
 PROTECTED = {"annotations": {"karpenter.sh/do-not-disrupt": "true"}}
 DRAINER = ("get,patch nodes", "list,watch pods", "create pods/eviction")
@@ -33,6 +35,19 @@ def test_a_drain_keeps_the_budget_wastes_no_request_and_is_idempotent(scene, cli
     assert scene.drain()["changed"] is False
     assert [scene.drain(state=state)["changed"] for state in ("cordon", "uncordon", "uncordon")] == [False, True, False]
     assert scene.cordoned() == []
+
+
+def test_many_nodes_share_one_watch_and_pods_elsewhere_stay(scene, client):
+    scene.app("web", 2)
+    scene.budget("web", maxUnavailable=1)
+    scene.pod("bystander", nodeName=scene.spare)
+    scene.settle(3)
+    empty = [f"{scene.namespace}-{number}" for number in range(NARROW_WATCHES)]
+    with Kubelet(client, f"{scene.namespace}-more", empty):
+        result = scene.drain(nodes=[*empty, scene.node])
+    assert (result["summary"], scene.pods(scene.node)) == ({"evicted": 2}, {})
+    assert [node["drained"] for node in result["nodes"]] == [True] * (NARROW_WATCHES + 1)
+    assert "bystander" in scene.pods(scene.spare)
 
 
 def test_the_filters_refuse_before_anything_changes(scene, api):

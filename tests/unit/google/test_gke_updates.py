@@ -93,6 +93,14 @@ def test_each_update_of_a_pool(google, tmp_path):
     settles(google, pool, emptied, ["nodePools.update"] * 4)
 
 
+def test_fast_socket_brings_gvnic_to_a_pool_that_lacks_it(google):
+    cluster()
+    pool(machine_type="n2-standard-8")
+    settles(google, pool, {"enable_fast_socket": True}, ["nodePools.update"] * 2)
+    config = google.container.pool("c1", "p1")["config"]
+    assert (config["gvnic"], config["fastSocket"]) == ({"enabled": True}, {"enabled": True})
+
+
 def test_what_the_server_adds_is_no_difference(google):
     options = {
         "machine_type": "n1-standard-8",
