@@ -15,6 +15,8 @@ from .queue import Queue
 
 Outcome = Literal["evicted", "deleted", "gone", "skipped", "terminating", "blocked", "pending", "failed"]
 LEFT: tuple[Outcome, ...] = ("terminating", "blocked", "pending", "failed")
+# A healthy kubelet takes a few seconds after the grace period to kill the containers and remove the pod.
+_REMOVAL_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -117,9 +119,9 @@ def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tupl
     if entry.leaving:
         if pod.finalizers:
             return "terminating", f"terminating, with the finalizers {', '.join(pod.finalizers)}"
-        if pod.deletion_at is not None and now > pod.deletion_at:
+        if pod.deletion_at is not None and now > pod.deletion_at + _REMOVAL_SECONDS:
             return "terminating", f"terminating past its grace period; check the kubelet of {pod.node}"
-        return "terminating", "terminating, within its grace period"
+        return "terminating", "terminating, and not overdue"
     if entry.answer and entry.heard(Kind.OVERLAP):
         return "failed" if entry.objection else "blocked", overlap(queue, entry, entry.answer.reason)
     if entry.objection:

@@ -127,3 +127,8 @@ def test_a_drain_leaves_a_pod_that_its_controller_has_released_meanwhile():
     queue.see(pod("a", app="debug"), 1)
     assert turn(queue, 60) == []
     assert "set force" in pod_reports(queue, 60)[0].reason
+
+
+def test_the_kubelet_is_blamed_only_well_after_the_grace_period():
+    queue = queue_of(pod("a", node="n1", deletion_at=30))
+    assert ["kubelet of n1" in pod_reports(queue, now)[0].reason for now in (10, 33, 60)] == [False, False, True]
