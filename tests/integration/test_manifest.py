@@ -42,6 +42,12 @@ def actions(result):
     return [each["action"] for each in result["resources"]]
 
 
+def test_any_text_arrives_as_it_was_given(manifest, api, namespace):
+    data = {"text": "go \U0001f680 \xe9 \u4e2d \x7f\x85\u2028\ufeff \\ud83d"}
+    assert [actions(manifest(obj("ConfigMap", "c", data=data))) for _ in range(2)] == [["created"], ["unchanged"]]
+    assert api("GET", f"/api/v1/namespaces/{namespace}/configmaps/c")["data"] == data
+
+
 def test_the_life_of_an_object_with_check_mode_and_diff(manifest):
     first, second = obj("ConfigMap", "c", data={"a": "1", "b": "2"}), obj("ConfigMap", "c", data={"a": "3"})
     assert actions(manifest(first, check_mode=True)) == actions(manifest(first)) == ["created"]

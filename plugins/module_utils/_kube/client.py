@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import ssl
 import threading
 import time
@@ -62,7 +63,7 @@ class Client:
     ) -> urllib3.BaseHTTPResponse:
         """One attempt, and a second with fresh credentials after a 401. Raises unless the answer is a 2xx."""
         url = f"{path}?{urlencode(query)}" if query else path
-        data = None if body is None else json.dumps(body).encode()
+        data = None if body is None else _encoded(body)
 
         def attempt(session: Session) -> urllib3.BaseHTTPResponse:
             try:
@@ -168,3 +169,9 @@ class Client:
                 f"The cluster has no kind {kind} in {api_version}. Check the spelling, or install its CRD."
             )
         return self._kinds[api_version][kind]
+
+
+def _encoded(body: Any) -> bytes:
+    """JSON that is also YAML, which server-side apply reads: that has no surrogate pairs, and no raw controls."""
+    text = json.dumps(body, ensure_ascii=False)
+    return re.sub(r"[\x7f-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text).encode()
