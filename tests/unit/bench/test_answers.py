@@ -123,9 +123,24 @@ def test_a_reading_that_new_pods_thinned_is_not_the_sight_of_a_fall():
     assert "Ready pods had just changed" in down["reasons"]["seen_s"]
 
 
+def test_a_move_by_noise_as_the_load_falls_is_not_its_answer():
+    lines = [subject(), target(20, 4), reading(45, 38), target(60.5, 3), reading(60.52, 37)]
+    down = summary(*lines, target(90.5, 1), reading(90.52, 12))["steps"][1]
+    assert down["decision_s"] is None
+    assert "before its reading showed" in down["reasons"]["decision_s"]
+    assert summary(subject(), target(20, 4), reading(45, 38), target(95, 3))["steps"][1]["decision_s"] == 35
+
+
+@pytest.mark.parametrize(("percent", "decision"), [(30, None), (10, 2)])
+def test_a_move_that_new_pods_explain_is_not_the_answer_to_a_fall(percent, decision):
+    added = [each for name in "abc" for each in life(name, 45, 46, 47, 48)]
+    lines = [subject(), reading(45, 120), target(45, 4), *added, target(62, 3), reading(62.02, percent)]
+    assert summary(*lines)["steps"][1]["decision_s"] == decision
+
+
 def test_a_step_is_not_credited_with_a_backlog():
     lines = [subject(), target(12, 2), pod(12, "waiting"), line("stage", 50, number=8, rate=40), target(52, 4)]
-    assert summary(*lines, reading(45, 52))["steps"][1]["decision_s"] == 2
+    assert summary(*lines, reading(45, 52), reading(52, 104))["steps"][1]["decision_s"] == 2
     assert summary(*lines, reading(45, 100))["steps"][1]["decision_s"] is None
     one_by_one = summary(*lines, target(13, 3), *life("late", 53, 54, 55, 56))["steps"][1]
     assert "had yet to be created" in one_by_one["reasons"]["first_ready_s"]

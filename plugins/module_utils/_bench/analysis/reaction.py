@@ -133,7 +133,20 @@ class Reaction:
         if behind or any(decided - self._timeline.carry_over < at < self._earliest for at in self._moves):
             raise UnknownError("the autoscaler was still answering the load before")
         self._not_a_ramp("decision")
+        if self._by_the_load_before(decided):
+            raise UnknownError("the autoscaler moved before its reading showed the change of load")
         return decided
+
+    def _by_the_load_before(self, move: float) -> bool:
+        """Noise, or the same load over another number of pods, can tip the HPA just as the load changes."""
+        timeline, step = self._timeline, self._step
+        if move - step.start > timeline.carry_over or not any(at <= step.start for at, _ in self._readings):
+            return False
+        self._in_sight("hpa", step.start, move)
+        pods = [count for _, _, count in timeline.ready.pieces(step.start - timeline.carry_over, move - ORDER_SECONDS)]
+        unchanged = self._reading_before * max((max if step.up else min)(pods), 1) / max(pods[-1], 1)
+        since = (ratio for at, ratio in self._readings if step.start < at < move + _STATUS_SECONDS)
+        return not any((ratio - unchanged) * step.sign > autoscaler.TOLERANCE for ratio in since)
 
     def _new_pods(self) -> list[Life]:
         before = self._decided() - ORDER_SECONDS
