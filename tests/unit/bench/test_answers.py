@@ -131,6 +131,12 @@ def test_a_move_by_noise_as_the_load_falls_is_not_its_answer():
     assert summary(subject(), target(20, 4), reading(45, 38), target(95, 3))["steps"][1]["decision_s"] == 35
 
 
+@pytest.mark.parametrize(("percent", "decision"), [(37, None), (12, 36)])
+def test_the_stabilization_window_does_not_hide_a_move_by_noise(percent, decision):
+    lines = [subject(down_window=45), target(20, 4), reading(45, 38), reading(66, percent), reading(81, 12)]
+    assert summary(*lines, target(96, 3))["steps"][1]["decision_s"] == decision
+
+
 @pytest.mark.parametrize(("percent", "decision"), [(30, None), (10, 2)])
 def test_a_move_that_new_pods_explain_is_not_the_answer_to_a_fall(percent, decision):
     added = [each for name in "abc" for each in life(name, 45, 46, 47, 48)]

@@ -28,7 +28,8 @@ class Reaction:
         self._timeline, self._step, self._lives, self._readings = timeline, step, lives, readings
         self._moves = [at for at, by in timeline.wanted.changes(timeline.start - 1e-6, step.end) if by * step.sign > 0]
         # The stabilization window delays every move, so one that comes sooner answers the load before.
-        self._earliest = step.start + max(autoscaler.window(timeline, up=step.up) - timeline.sync_period, 0)
+        self._delay = max(autoscaler.window(timeline, up=step.up) - timeline.sync_period, 0)
+        self._earliest = step.start + self._delay
         self._first_move = next((at for at in self._moves if at >= self._earliest), None)
         self._reading_before = next((ratio for at, ratio in reversed(readings) if at <= step.start), 1)
 
@@ -133,8 +134,8 @@ class Reaction:
         if behind or any(decided - self._timeline.carry_over < at < self._earliest for at in self._moves):
             raise UnknownError("the autoscaler was still answering the load before")
         self._not_a_ramp("decision")
-        if self._by_the_load_before(decided):
-            raise UnknownError("the autoscaler moved before its reading showed the change of load")
+        if self._by_the_load_before(decided - self._delay):
+            raise UnknownError("the autoscaler chose to move before its reading showed the change of load")
         return decided
 
     def _by_the_load_before(self, move: float) -> bool:
