@@ -9,10 +9,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from plugins.module_utils._bench.latency import merged, percentile
-from plugins.module_utils._bench.load import Generator
-from plugins.module_utils._bench.profiles import Stage
-from plugins.module_utils._bench.request import Request
+from plugins.module_utils._bench.load.generator import Generator
+from plugins.module_utils._bench.model.latency import merged, percentile
+from plugins.module_utils._bench.model.request import Request
+from plugins.module_utils._bench.model.stages import Stage
 from plugins.module_utils._local.cache import default_cache
 from plugins.module_utils._local.conda import install_packages
 from plugins.module_utils._local.wait import Waiter

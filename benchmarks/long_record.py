@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plugins.module_utils._bench.latency import bucket
-from plugins.module_utils._bench.profiles import SHIPPED
-from plugins.module_utils._bench.record import RecordWriter
+from plugins.module_utils._bench.model.latency import bucket
+from plugins.module_utils._bench.model.record import RecordWriter
+from plugins.module_utils._bench.model.stages import SHIPPED
 
 Line = dict[str, Any]
 

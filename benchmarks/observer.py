@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugins.module_utils._bench.record import Record
+from plugins.module_utils._bench.model.record import Record
 from plugins.module_utils._kube.client import Client
 from plugins.module_utils._kube.options import Connection
 from plugins.module_utils._task import Task

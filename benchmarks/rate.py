@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plugins.module_utils._bench.analysis.validity import MAX_OFF_SCHEDULE
-from plugins.module_utils._bench.load import Generator
-from plugins.module_utils._bench.profiles import Stage
-from plugins.module_utils._bench.request import Request
+from plugins.module_utils._bench.load.generator import Generator
+from plugins.module_utils._bench.model.request import Request
+from plugins.module_utils._bench.model.stages import Stage
 from plugins.module_utils._task import Task
 
 from .generator import k6_program
@@ -29,7 +29,7 @@ def _ours(url: str, rate: int) -> bool:
     """Whether the run is also valid by its own account, which k6 is not held to."""
     seconds = []
     with Generator([Stage(SECONDS, rate=rate)], None, Task()) as generator:
-        generator.start(Request(url, timeout=5))
+        generator.start(Request(url, request_timeout=5))
         while not generator.finished:
             seconds += [line for line in generator.poll(1) if line["type"] == "load"]
     off, stalled = (sum(each[key] for each in seconds for key in keys) for keys in (("late", "unsent"), ("stalled_s",)))

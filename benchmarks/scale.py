@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil  # type: ignore[import-untyped]
 
 from plugins.module_utils._bench.analysis.timeline import Timeline
-from plugins.module_utils._bench.record import Record
+from plugins.module_utils._bench.model.record import Record
 
 from .crowd import Crowd, api_server
 from .server import counting

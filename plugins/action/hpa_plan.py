@@ -12,7 +12,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._ansible import Result, missing
-from ..module_utils._bench.claim import claim_for
+from ..module_utils._bench.plan.lock import claim_for
 from ..module_utils._errors import HostError, InputError, ScalebenchError
 from ..module_utils._local.host import check_can_start
 from ..plugin_utils._action import plain, playbook_pid
@@ -38,8 +38,8 @@ class ActionModule(ActionBase):
     def _plan(self, variables: dict[str, Any], *, teardown: bool) -> dict[str, Any]:
         if lacking := missing(("kubernetes", "locust", "plotly", "scipy")):
             raise HostError(missing_required_lib(", ".join(lacking)))
-        from ..module_utils._bench.answers import typed
-        from ..module_utils._bench.settings import PREFIX, check_names, make_plan
+        from ..module_utils._bench.plan.answers import typed
+        from ..module_utils._bench.plan.settings import PREFIX, check_names, make_plan
 
         spec = yaml.load(_SPEC.read_bytes(), yaml.CSafeLoader)["argument_specs"]["main"]["options"]
         check_names(variables, spec)
@@ -95,7 +95,7 @@ def _check_cluster(google: dict[str, Any]) -> None:
 
     if lacking := missing(MODULE.requires):
         raise HostError(missing_required_lib(", ".join(lacking)))
-    from ..module_utils._google.cluster_spec import cluster_from
+    from ..module_utils._google.gke.cluster_spec import cluster_from
 
     params = google["options"] | {key: google[key] for key in ("name", "location", "autopilot")}
     checked = ArgumentSpecValidator(MODULE.argument_spec, **MODULE.rules).validate(params)

@@ -27,19 +27,33 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-class _TextLoader(_Loader):
-    """Leaves numbers as they are written. YAML would read 060 as 48, and 1:30 as 90 whatever its units."""
+class _TypedLoader(_Loader):
+    """Leaves a number as text unless it is spelt the plain way. YAML would read 060 as 48, 1.10 as 1.1, 1:30 as 90."""
+
+
+class _WordsLoader(_TypedLoader):
+    """Also leaves `yes`, `NO` and `on` as text."""
 
 
 def _as_text(loader: Any, node: yaml.Node) -> Any:
     return node.value
 
 
+def _number_as_typed(loader: Any, node: yaml.Node) -> Any:
+    value = yaml.CSafeLoader.yaml_constructors[node.tag](loader, node)
+    return value if str(value) == node.value else node.value
+
+
+def _boolean_as_typed(loader: Any, node: yaml.Node) -> Any:
+    return {"true": True, "false": False}.get(node.value, node.value)
+
+
 # Kubernetes reads a date or a lone "=" as text.
 for _tag in ("timestamp", "value"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_text)
 for _tag in ("int", "float"):
-    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_text)
+    _TypedLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _number_as_typed)
+_WordsLoader.add_constructor("tag:yaml.org,2002:bool", _boolean_as_typed)
 
 
 def read_bytes(path: str) -> bytes:
@@ -50,11 +64,19 @@ def read_bytes(path: str) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def documents(content: str | bytes, origin: str, *, numbers_as_text: bool = False) -> list[Any]:
+def documents(content: str | bytes, origin: str) -> list[Any]:
     """The YAML or JSON documents that are not empty. Errors never quote the content, which may be secret."""
+    return _load(content, origin, _Loader)
+
+
+def typed_documents(content: str | bytes, origin: str, *, words_as_text: bool = False) -> list[Any]:
+    """As `documents`, for settings: a value that YAML would change in reading stays the text that was typed."""
+    return _load(content, origin, _WordsLoader if words_as_text else _TypedLoader)
+
+
+def _load(content: str | bytes, origin: str, loader: type[_Loader]) -> list[Any]:
     if len(content) > MAX_BYTES:
         raise InputError(f"{origin} is larger than the limit of {MAX_BYTES >> 20} MiB.")
-    loader = _TextLoader if numbers_as_text else _Loader
     try:
         found = [each for each in yaml.load_all(content, loader) if each is not None]
     except yaml.MarkedYAMLError as error:

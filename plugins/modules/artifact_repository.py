@@ -117,9 +117,9 @@ from ..module_utils._task import Task
 @classified()
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._google.client import Client
-    from ..module_utils._google.docker_login import DockerConfig
+    from ..module_utils._google.images.docker_login import DockerConfig
+    from ..module_utils._google.images.registry import Repository, converge
     from ..module_utils._google.names import check_labels
-    from ..module_utils._google.registry import Repository, converge
 
     present = params["state"] == "present"
     if params["docker_login"] and not present:

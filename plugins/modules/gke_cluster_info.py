@@ -166,14 +166,14 @@ error_kind:
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._google.errors import classified
-from ..module_utils._google.gke_options import ACCELERATOR, LOCATION
+from ..module_utils._google.gke.options import ACCELERATOR, LOCATION
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
 from ..module_utils._task import Task
 
 
 @classified()
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._google.gke_tasks import look_up
+    from ..module_utils._google.gke.tasks import look_up
 
     return look_up(params, task)
 

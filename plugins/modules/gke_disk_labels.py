@@ -78,8 +78,8 @@ from ..module_utils._task import Task
 
 @classified()
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.volumes import label_disks
     from ..module_utils._google.client import Client as Google
+    from ..module_utils._google.gke.volumes import label_disks
     from ..module_utils._google.names import check_labels
     from ..module_utils._kube.client import Client as Kube
 

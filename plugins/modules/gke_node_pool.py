@@ -94,14 +94,14 @@ fields:
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._google.errors import classified
-from ..module_utils._google.gke_options import LIFECYCLE_SPEC, POOL_SPEC
+from ..module_utils._google.gke.options import LIFECYCLE_SPEC, POOL_SPEC
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
 from ..module_utils._task import Task
 
 
 @classified()
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._google.gke_tasks import manage_pool
+    from ..module_utils._google.gke.tasks import manage_pool
 
     return manage_pool(params, task)
 

@@ -95,8 +95,8 @@ from ..module_utils._task import Task
 
 @classified()
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.leftovers import Scope, Teardown
     from ..module_utils._google.client import Client
+    from ..module_utils._google.teardown import Scope, Teardown
 
     scope = Scope.of(params["location"], params["run_id"], params["owner"], params["cluster"])
     teardown = Teardown(Client.from_params(params, task), scope, params["kubeconfig"])

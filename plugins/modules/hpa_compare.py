@@ -122,17 +122,18 @@ files:
 from pathlib import Path
 
 from ..module_utils._ansible import Module, Params, Result
-from ..module_utils._bench import given
+from ..module_utils._bench.model.objective import Criteria
+from ..module_utils._bench.model.setting import options_of, read
 from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.comparison.compare import compare, default_dest
-    from ..module_utils._bench.comparison.table import failure, table
+    from ..module_utils._bench.output.comparison import compare, default_dest
+    from ..module_utils._bench.output.comparison_table import failure, table
 
     dest = Path(params["dest"]).absolute() if params["dest"] else default_dest(params["runs"])
     options = {name: params[name] for name in ("baseline", "thresholds", "confidence", "ignore_settings")}
-    made = compare(params["runs"], dest, task, given=given.given_in(params), **options)
+    made = compare(params["runs"], dest, task, given=read(Criteria, params), **options)
     lines = table(made.content)
     task.say("\n".join(["", *lines, "", f"Comparison: {dest / 'comparison.html'}", ""]))
     result = {"changed": bool(made.rewritten), "comparison": made.content, "table": lines, "files": made.files}
@@ -163,7 +164,7 @@ MODULE = Module(
         },
         "confidence": {"type": "float", "default": 0.95},
         "ignore_settings": {"type": "list", "elements": "str", "default": []},
-        **given.OPTIONS,
+        **options_of(Criteria),
     },
     run,
     requires=("kubernetes", "scipy", "plotly", "jinja2"),

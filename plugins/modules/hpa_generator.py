@@ -42,13 +42,13 @@ open_files:
 """
 
 from ..module_utils._ansible import Module, Params, Result
-from ..module_utils._bench.options import LOAD_SPEC
+from ..module_utils._bench.load.options import LOAD_SPEC
 from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.load import Generator, shortages
-    from ..module_utils._bench.profiles import stages_of
+    from ..module_utils._bench.load.generator import Generator, shortages
+    from ..module_utils._bench.model.stages import stages_of
 
     stages = stages_of(params["stages"], params["locustfile"])
     with Generator(stages, params["locustfile"], task) as generator:

@@ -152,15 +152,15 @@ nodes:
 """
 
 from ..module_utils._ansible import Module, Params, Result
-from ..module_utils._bench.options import LOAD_SPEC
+from ..module_utils._bench.load.options import LOAD_SPEC
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
 from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.job import already_measured, job_of
-    from ..module_utils._bench.measure import Measurement
-    from ..module_utils._bench.record import FILE_NAME
+    from ..module_utils._bench.model.record import FILE_NAME
+    from ..module_utils._bench.run.job import already_measured, job_of
+    from ..module_utils._bench.run.measure import Measurement
     from ..module_utils._kube.client import Client
 
     job = job_of(params)

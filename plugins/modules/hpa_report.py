@@ -93,16 +93,17 @@ files:
 from pathlib import Path
 
 from ..module_utils._ansible import Module, Params, Result
-from ..module_utils._bench import given
+from ..module_utils._bench.model.objective import Criteria
+from ..module_utils._bench.model.setting import options_of, read
 from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.analysis.table import table
-    from ..module_utils._bench.report import report
+    from ..module_utils._bench.output.report import report
+    from ..module_utils._bench.output.run_table import table
 
     options = {name: params[name] for name in ("collapse_labels", "full_samples")}
-    made = report(Path(params["run_dir"]), params["lifecycle"], task, given=given.given_in(params), **options)
+    made = report(Path(params["run_dir"]), params["lifecycle"], task, given=read(Criteria, params), **options)
     lines = table(made.summary)
     task.say("\n".join(["", *lines, "", f"Results: {params['run_dir']}", f"Report:  {made.files[-1]}", ""]))
     return {
@@ -129,7 +130,7 @@ MODULE = Module(
                 "seconds": {"type": "float", "required": True},
             },
         },
-        **given.OPTIONS,
+        **options_of(Criteria),
     },
     run,
     requires=("kubernetes", "plotly", "jinja2"),

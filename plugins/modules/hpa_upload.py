@@ -97,7 +97,7 @@ from ..module_utils._task import Task
 
 @classified()
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.upload import Outcome, Places, check, upload
+    from ..module_utils._bench.output.upload import Outcome, Places, check, upload
     from ..module_utils._google.client import Client
 
     places, outcome = Places.parse(params), Outcome()

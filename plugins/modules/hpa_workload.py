@@ -114,8 +114,8 @@ from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.deployment import deploy, remove
-    from ..module_utils._bench.workload import check_job, describe, gather, gpus_of
+    from ..module_utils._bench.workload.deployment import deploy, remove
+    from ..module_utils._bench.workload.manifests import check_job, describe, gather, gpus_of
     from ..module_utils._kube.apply import Applier
     from ..module_utils._kube.client import Client
 

@@ -146,7 +146,7 @@ from ..module_utils._task import Task
 @classified()
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._google.client import Client
-    from ..module_utils._google.image_build import ImageBuild
+    from ..module_utils._google.images.image_build import ImageBuild
 
     build = ImageBuild(Client.from_params(params, task), params)
     result = build.run()

@@ -18,37 +18,21 @@ from ..module_utils._ansible import Module, Result, missing
 from ._events import show, within_limit
 
 
-class ControllerAction(ActionBase):
-    """`become`, `async`, other hosts and libraries that the controller lacks take Ansible's usual module path."""
+class InController(ActionBase):
+    """An action that runs a module's function in its own process."""
 
-    module: ClassVar[Module]
-    _supports_async = True
-
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
-        super().run(tmp, task_vars)
-        args = self.arguments(dict(self._task.args))
-        local = self._connection.transport == "local" and not self._connection.become
-        if local and not self._task.async_val and not missing(self.module.requires):
-            return within_limit(self._run_here(args), self._task)
-        result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
-        return within_limit(result, self._task)
-
-    def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
-        """A hook for what must happen on the controller, such as reading a file of the playbook."""
-        return args
-
-    def _run_here(self, args: dict[str, Any]) -> Result:
+    def run_here(self, module: Module, args: dict[str, Any], *, check_mode: bool) -> Result:
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
         with patch.dict(os.environ, {name: str(value) for name, value in environment.items()}):
-            checked = ArgumentSpecValidator(self.module.argument_spec, **self.module.rules).validate(plain(args))
+            checked = ArgumentSpecValidator(module.argument_spec, **module.rules).validate(plain(args))
             secrets = checked._no_log_values
             if checked.error_messages:
                 result: Result = {"failed": True, "msg": " ".join(checked.error_messages)}
             else:
-                result = self.module.call(
+                result = module.call(
                     checked.validated_parameters,
-                    check_mode=bool(self._task.check_mode),
+                    check_mode=check_mode,
                     diff=bool(self._task.diff),
                     show=lambda line: self._show(masked(line, secrets)),
                     parent=playbook_pid(),
@@ -62,6 +46,26 @@ class ControllerAction(ActionBase):
     def _show(self, line: str) -> None:
         if not self._task.no_log:
             show(textwrap.indent(line, "  "))
+
+
+class ControllerAction(InController):
+    """`become`, `async`, other hosts and libraries that the controller lacks take Ansible's usual module path."""
+
+    module: ClassVar[Module]
+    _supports_async = True
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        super().run(tmp, task_vars)
+        args = self.arguments(dict(self._task.args))
+        local = self._connection.transport == "local" and not self._connection.become
+        if local and not self._task.async_val and not missing(self.module.requires):
+            return within_limit(self.run_here(self.module, args, check_mode=bool(self._task.check_mode)), self._task)
+        result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
+        return within_limit(result, self._task)
+
+    def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
+        """A hook for what must happen on the controller, such as reading a file of the playbook."""
+        return args
 
 
 def playbook_pid() -> int:

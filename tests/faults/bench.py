@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import yaml
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import NAMESPACES, NODES, Selection
 from ansible_collections.scalebench.kube.plugins.modules import hpa_report
 

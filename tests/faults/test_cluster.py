@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._local.site import Site
 from ansible_collections.scalebench.kube.plugins.modules import hpa_measure, hpa_workload
 

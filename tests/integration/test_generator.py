@@ -7,11 +7,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import Generator
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.probe import probe
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.request import Request
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.probe import probe
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.generator import Generator
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model import latency
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.request import Request
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError, InputError
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
@@ -78,7 +78,7 @@ def test_a_failure_has_its_cause_and_is_not_sent_again(server):
     causes = {"/hangup": "connection closed", "/busy": "HTTP 503", "/moved": "HTTP 302", "/held": "timeout"}
 
     def play(path):
-        return Played(server.url + path, Stage(1, rate=5), timeout=0.5 if path == "/held" else 30)
+        return Played(server.url + path, Stage(1, rate=5), request_timeout=0.5 if path == "/held" else 30)
 
     with ThreadPoolExecutor(len(causes)) as pool:
         for cause, played in zip(causes.values(), pool.map(play, causes), strict=True):
@@ -144,7 +144,7 @@ def test_a_locustfile(server, tmp_path, user, shape):
 def test_a_locustfile_gets_the_runs_headers_timeout_and_new_connections(server, tmp_path, user):
     (path := tmp_path / "shop.py").write_text(LOCUSTFILE.format(user=user).replace("/busy", "/held"))
     stage = Stage(1, users=1, spawn_rate=10)
-    played = Played(server.url, stage, locustfile=str(path), timeout=0.5, headers={"x-team": "a"})
+    played = Played(server.url, stage, locustfile=str(path), request_timeout=0.5, headers={"x-team": "a"})
     assert played.total("failed") == {"timeout": sum(path == "/held" for path, _, _ in server.seen)}
     assert {(headers["Connection"], headers["X-Team"]) for _, _, headers in server.seen} == {("close", "a")}
 

@@ -6,9 +6,9 @@ import time
 from collections import Counter
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._bench import latency
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.hosts import CONTROLLER, Hosts
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.hosts import CONTROLLER, Hosts
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model import latency
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
 
 from tests.support.load import Played, serving

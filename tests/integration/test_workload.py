@@ -2,7 +2,7 @@ import json
 import secrets
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.cordon import cordon
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.workload.cordon import cordon
 from ansible_collections.scalebench.kube.plugins.modules import hpa_measure, hpa_report, hpa_workload
 
 from tests.support.modules import call

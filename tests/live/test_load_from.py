@@ -12,12 +12,13 @@ from urllib.parse import urlsplit
 
 import pytest
 import yaml
-from ansible_collections.scalebench.kube.plugins.module_utils._bench import load
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.profiles import Stage
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.record import Record
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers import crew, hosts
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.job import Wanted, label_selector
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.pods import Pods
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import generator as load
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote import hosts
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote import pool as crew
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.job import Wanted, label_selector
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.pods import Pods
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
 
 from tests.cluster.driver import eventually

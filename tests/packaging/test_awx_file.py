@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.answers import typed
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.answers import typed
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
 from tests.support.awx import IMPORT, TEMPLATES, questions
@@ -103,7 +103,7 @@ def test_the_workflow_always_tears_down_and_shows_a_failure():
         ("manifests", "a.yml, b.yml\r\nmy c.yml\r\n", ["a.yml", "b.yml", "my c.yml"]),
         ("manifests", '["a,b.yml"]', ["a,b.yml"]),
         ("manifests", "- a.yml\n- b.yml", ["a.yml", "b.yml"]),
-        ("stages", "\ufeff- {duration: 060, rate: 2}\r\n", [{"duration": "060", "rate": "2"}]),
+        ("stages", "\ufeff- {duration: 060, rate: 2}\r\n", [{"duration": "060", "rate": 2}]),
         ("thresholds", '{"figure": "jitter", "max": 1}', [{"figure": "jitter", "max": 1}]),
         ("sweep", "  target_cpu: [50, 70]\n  fib_n: [1]", {"target_cpu": [50, 70], "fib_n": [1]}),
         ("sweep", "# none today", None),

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import Generator
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.request import Request
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.workers.crew import Crew
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.generator import Generator
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.pool import Crew
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.request import Request
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
 

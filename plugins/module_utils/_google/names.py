@@ -40,6 +40,11 @@ def region_of(location: str) -> str:
     return location
 
 
+def region_of_any(location: str) -> str:
+    """Of a region, a zone, or zones joined by commas."""
+    return region_of(location.partition(",")[0].strip())
+
+
 def text_map(option: str, values: Mapping[Any, Any]) -> dict[str, str]:
     """YAML's numbers and booleans as the text that Google wants."""
     for key, value in values.items():

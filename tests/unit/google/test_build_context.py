@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
-from ansible_collections.scalebench.kube.plugins.module_utils._google.build_context import MAX_BYTES, Context
+from ansible_collections.scalebench.kube.plugins.module_utils._google.images.build_context import MAX_BYTES, Context
 
 
 def folder(root, files):

@@ -1,7 +1,7 @@
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
-from ansible_collections.scalebench.kube.plugins.module_utils._google.cluster_spec import cluster_from, pod_prefix
-from ansible_collections.scalebench.kube.plugins.module_utils._google.system_config import read_system_config
+from ansible_collections.scalebench.kube.plugins.module_utils._google.gke.cluster_spec import cluster_from, pod_prefix
+from ansible_collections.scalebench.kube.plugins.module_utils._google.gke.system_config import read_system_config
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._kube.resources import dig
-from ..record import Line
+from ..model.record import Line
 from .curve import Curve
 from .timeline import Timeline
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from ..._errors import InputError
 from ..._kube.resources import dig
-from ..record import Line
+from ..model.record import Line
 from .autoscaler import amount
 from .figures import UnknownError
 from .pods import Life
@@ -21,13 +19,6 @@ _SLACK_SECONDS = 1.5
 _LEAST_ANSWERS = 20
 _MAX_FAILED = 0.01
 _ADVICE = "so give a pod's capacity"
-
-
-def given_capacity(settings: Mapping[str, Any], prefix: str = "") -> float | None:
-    capacity: float | None = settings.get("pod_capacity")
-    if capacity is not None and not 0 < capacity < math.inf:
-        raise InputError(f"{prefix}pod_capacity must be above 0, not {capacity:g}.")
-    return capacity
 
 
 def measured_capacity(timeline: Timeline, lives: list[Life]) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..record import Line
+from ..model.record import Line
 from .figures import UnknownError, figures
 from .objective import Breaches
 from .pods import Life

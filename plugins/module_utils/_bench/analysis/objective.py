@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
 
-from ..._errors import InputError
-from ..latency import percentile
-from ..record import Line
+from ..model.latency import percentile
+from ..model.objective import Objective
+from ..model.record import Line
 from .figures import UnknownError
 from .timeline import Timeline
 
@@ -19,33 +16,13 @@ _HOLD_SECONDS = 30
 _LEAST_HOLD_SECONDS = 5
 
 
-@dataclass(frozen=True)
-class Objective:
-    latency_ms: float = 500
-    percentile: float = 95
-    error_rate: float = 0.01
-
-    @classmethod
-    def of(cls, settings: Mapping[str, Any], prefix: str = "") -> Objective:
-        """From the settings named `objective_*`. `prefix` makes those the names that the user knows."""
-        given = {name: settings.get(f"objective_{name}") for name in cls.__annotations__}
-        found = cls(**{name: value for name, value in given.items() if value is not None})
-        for name, fits, rule in (
-            ("latency_ms", 0 < found.latency_ms < math.inf, "milliseconds above 0"),
-            ("percentile", 1 <= found.percentile <= 100, "from 1 to 100, such as 95"),
-            ("error_rate", 0 <= found.error_rate < 1, "a share from 0 to below 1, such as 0.01 for 1%"),
-        ):
-            if not fits:
-                raise InputError(f"{prefix}objective_{name} must be {rule}, not {given[name]:g}.")
-        return found
-
-    def missed_in(self, second: Line, *, overdue: bool) -> bool:
-        """`overdue` says that some request has waited too long. That decides a second in which none ended."""
-        failed = sum(second["failed"].values())
-        if not failed + second["ok"]:
-            return overdue
-        slowest = percentile(second["latency"], self.percentile) or 0
-        return slowest > self.latency_ms or failed / (failed + second["ok"]) > self.error_rate
+def _missed(objective: Objective, second: Line, *, overdue: bool) -> bool:
+    """`overdue` says that some request has waited too long. That decides a second in which none ended."""
+    failed = sum(second["failed"].values())
+    if not failed + second["ok"]:
+        return overdue
+    slowest = percentile(second["latency"], objective.percentile) or 0
+    return slowest > objective.latency_ms or failed / (failed + second["ok"]) > objective.error_rate
 
 
 class Breaches:
@@ -60,7 +37,7 @@ class Breaches:
         for index, (second, done) in enumerate(zip(seconds, ended, strict=True)):
             start, end = second["at"] - 1, min(second["at"], timeline.end)
             overdue = index >= patience and sent[index - patience] > done
-            if end - start > 1e-3 and objective.missed_in(second, overdue=overdue):
+            if end - start > 1e-3 and _missed(objective, second, overdue=overdue):
                 if self.spans and start - self.spans[-1][1] < 0.5:
                     start = self.spans.pop()[0]
                 self.spans.append((start, end))

@@ -19,10 +19,9 @@ from .timeline import Timeline
 _MAX_BLIND = 0.01
 
 
-def overall(timeline: Timeline, lives: list[Life], breaches: Breaches, settings: Mapping[str, Any]) -> dict[str, Any]:
+def overall(timeline: Timeline, lives: list[Life], breaches: Breaches, given: float | None) -> dict[str, Any]:
     start, end = timeline.start, timeline.end
     reasons: dict[str, str] = {}
-    given = capacity.given_capacity(settings)
     per_pod = given or figures(reasons, capacity=lambda: capacity.measured_capacity(timeline, lives))["capacity"]
     needs = capacity.demand(timeline, per_pod) if per_pod else []
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ..record import Line
+from ..model.record import Line
 from .figures import UnknownError, figures
 from .timeline import ORDER_SECONDS, Timeline
 

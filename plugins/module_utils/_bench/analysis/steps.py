@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..record import Line
+from ..model.record import Line
 from .timeline import Timeline
 
 

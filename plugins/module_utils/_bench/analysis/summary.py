@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ..latency import merged, percentile
-from ..record import FORMAT
+from ..model.latency import merged, percentile
+from ..model.objective import Criteria
+from ..model.record import FORMAT
 from . import autoscaler, disruptions, pods
 from .findings import findings
-from .objective import Breaches, Objective
+from .objective import Breaches
 from .overall import overall
 from .reaction import Reaction
 from .steps import steps
@@ -20,17 +20,17 @@ from .validity import failures, problems, total
 PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99, "max": 100}
 
 
-def summarise(timeline: Timeline, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """`given` may hold `objective_*` and `pod_capacity`, to judge by in place of the run's own settings."""
+def summarise(timeline: Timeline, given: Criteria | None = None) -> dict[str, Any]:
+    """`given` are criteria to judge by in place of the run's own."""
     record = timeline.record
-    settings = record.header["settings"] | {name: value for name, value in (given or {}).items() if value is not None}
-    objective = Objective.of(settings)
+    criteria = (given or Criteria()).over(record.header["settings"])
+    objective = criteria.objective
     breaches, lives, readings = Breaches(timeline, objective), pods.lives(timeline), list(autoscaler.readings(timeline))
     reactions = {step.after["number"]: Reaction(timeline, step, lives, readings) for step in steps(timeline)}
     stages = {id(life): number for number, reaction in reactions.items() for life in reaction.added()}
     summary = _basics(timeline) | {
         "objective": asdict(objective),
-        **overall(timeline, lives, breaches, settings),
+        **overall(timeline, lives, breaches, criteria.pod_capacity),
         "steps": [reaction.describe(breaches) for reaction in reactions.values()],
         "disruptions": [disruptions.describe(timeline, line, lives, breaches) for line in record["disruption"]],
         "pods": [

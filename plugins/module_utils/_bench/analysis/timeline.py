@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..record import Line, Record
+from ..model.record import Line, Record
 from .curve import Curve
 
 SOURCES = ("target", "hpa", "pod", "node")

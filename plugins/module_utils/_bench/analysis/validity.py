@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..generator.tally import LATE_SECONDS, OWN_FAULT
-from ..record import Record
+from ..load.engine.tally import LATE_SECONDS, OWN_FAULT
+from ..model.record import Record
 from .timeline import Timeline
 
 MIN_COVERAGE = 0.9

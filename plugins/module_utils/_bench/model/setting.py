@@ -1,0 +1,105 @@
+"""How a setting is declared. Its check, its documentation and its place in a record all follow from that.
+
+A setting is a field of a frozen dataclass, which groups those that belong together:
+
+    keep_alive: bool = setting(BOOLEAN, "Reuse connections.", default=False, sweepable=True)
+
+Values are plain data, so that they pass between tasks and processes as JSON. Standard library only.
+"""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Group = TypeVar("Group", bound="DataclassInstance")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A setting's type and unit."""
+
+    spec: Mapping[str, Any]  # As in an argument spec: type, elements, choices, options.
+    read: Callable[[Any, str], Any]  # From what the user gave, and its name for errors, to the checked value.
+    names: Literal["file", "folder"] | None = None  # If its values are paths of inputs, which must be found.
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: Kind
+    description: str  # In Ansible's markup. O(name) stands for another setting.
+    default: Any = None
+    sweepable: bool = False
+    # Makes the value fit for output and the record, if it may hold a secret.
+    hide: Callable[[Any], Any] | None = None
+    # Whether runs that differ in it are no repeats of each other. A function gives what counts of the value.
+    identity: bool | Callable[[Any], Any] = True
+
+    def read(self, given: Any, name: str) -> Any:
+        """Blank text is unset, as a survey gives it."""
+        if isinstance(given, str) and not given.removeprefix("\ufeff").strip():
+            given = None
+        value = None if given is None else self.kind.read(given, name)
+        return copy.deepcopy(self.default) if value is None else value
+
+    def public(self, value: Any) -> Any:
+        return self.hide(value) if self.hide and value is not None else value
+
+
+def setting(
+    kind: Kind,
+    description: str,
+    *,
+    default: Any = None,
+    sweepable: bool = False,
+    hide: Callable[[Any], Any] | None = None,
+    identity: bool | Callable[[Any], Any] = True,
+) -> Any:
+    """A dataclass's field. One that may hold a secret stays out of its repr."""
+    declared = Setting(kind, description, default, sweepable, hide, identity)
+    return dataclasses.field(
+        default_factory=lambda: copy.deepcopy(default), repr=hide is None, metadata={"setting": declared}
+    )
+
+
+def wholly(value: Any) -> None:
+    """As `hide`, for a value that is secret as a whole."""
+
+
+def settings_of(group: DataclassInstance | type[DataclassInstance]) -> dict[str, Setting]:
+    return {field.name: field.metadata["setting"] for field in dataclasses.fields(group) if "setting" in field.metadata}
+
+
+def read(group: type[Group], given: Mapping[str, Any], prefix: str = "") -> Group:
+    """The group's settings, checked. `prefix` makes their names those that the user knows."""
+    return group(**{name: each.read(given.get(name), prefix + name) for name, each in settings_of(group).items()})
+
+
+def public(group: DataclassInstance) -> dict[str, Any]:
+    """The values without their secrets."""
+    return {name: each.public(getattr(group, name)) for name, each in settings_of(group).items()}
+
+
+def identity(group: DataclassInstance) -> dict[str, Any]:
+    """What these values add to a run's identity. It holds no secret."""
+    found = {}
+    for name, each in settings_of(group).items():
+        value = getattr(group, name)
+        if each.identity and value is not None:
+            found[name] = each.identity(value) if callable(each.identity) else each.public(value)
+    return found
+
+
+def options_of(group: type[DataclassInstance]) -> dict[str, dict[str, Any]]:
+    """The group as a module's options."""
+    options = {name: dict(each.kind.spec) for name, each in settings_of(group).items()}
+    for name, each in settings_of(group).items():
+        if each.default is not None:
+            options[name]["default"] = each.default
+    return options

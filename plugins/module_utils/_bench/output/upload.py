@@ -1,0 +1,150 @@
+"""Takes a run's or a series' files to a bucket, and its samples to BigQuery. Doing so again changes nothing."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..._errors import CancelledError, HostError, InputError, ScalebenchError
+from ..._google.client import Client
+from ..._google.results.archive import Folder
+from ..._google.results.bigquery import Table, TableName
+from ..model.record import FILE_NAME
+from .publish import as_labels
+
+_SAMPLES = "perfkitbenchmarker_results.json"
+# The record goes first, since all else can be made from it. Whatever else lies in the folder stays here.
+_OF_A_RUN = (FILE_NAME, "summary.json", "report.html", _SAMPLES, "samples.csv")
+_OF_A_COMPARISON = ("comparison.json", "comparison.html", "junit.xml")
+
+_WRITTEN = dict.fromkeys(("test", "product_name", "owner", "labels", "metric", "unit"), "STRING") | {
+    "value": "FLOAT",
+    "timestamp": "FLOAT",
+    "official": "BOOLEAN",
+    "run_uri": "STRING",
+    "sample_uri": "STRING",
+}
+# PerfKitBenchmarker's table has three columns more, which its own runs may fill.
+_COLUMNS = _WRITTEN | dict.fromkeys(("test_version", "product_version", "log_uri"), "STRING")
+
+
+@dataclass(frozen=True)
+class Places:
+    folder: Folder | None
+    table: TableName | None
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], prefix: str = "") -> Places:
+        bucket, table = ((given[name] or "").strip() for name in ("bucket", "bigquery_table"))
+        return cls(
+            Folder.parse(bucket, f"{prefix}bucket") if bucket else None,
+            TableName.parse(table, f"{prefix}bigquery_table") if table else None,
+        )
+
+
+@dataclass
+class Outcome:
+    """Filled as the work goes, so that a failure can say how far it came."""
+
+    url: str | None = None
+    table: str | None = None
+    uploaded: list[str] = field(default_factory=list)
+    loaded: list[str] = field(default_factory=list)
+
+
+def check(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
+    """Before a run whose folder will be `top`."""
+    if places.folder:
+        folder = places.folder.inside(top.name)
+        folder.check(client)
+        if folder.names(client):
+            raise InputError(f"{folder} already holds results. Choose another run id, or another folder of the bucket.")
+        outcome.url = str(folder)
+    if places.table:
+        table = Table(client, places.table, _COLUMNS, set(_WRITTEN))
+        table.check()
+        outcome.table = table.name
+
+
+def upload(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
+    """Trouble with one place does not keep the results from the other."""
+    runs = [top] if (top / FILE_NAME).is_file() else sorted(each.parent for each in top.glob(f"*/{FILE_NAME}"))
+    if not runs:
+        raise InputError(f"run_dir names {top}, where there is no run: neither it nor its folders have {FILE_NAME}.")
+    jobs: list[Callable[[], None]] = []
+    if places.folder:
+        jobs.append(partial(_store, client, top, runs, places.folder.inside(top.name), outcome))
+    if places.table:
+        jobs.append(partial(_load, client, runs, places.table, outcome))
+    errors: list[ScalebenchError] = []
+    for job in jobs:
+        try:
+            job()
+        except CancelledError:
+            raise
+        except ScalebenchError as error:
+            errors.append(error)
+        except OSError as error:
+            errors.append(HostError(f"Cannot read {error.filename}: {error.strerror}."))
+    if errors:
+        errors[0].args = (" ".join(dict.fromkeys(map(str, errors))),)
+        raise errors[0]
+
+
+def _store(client: Client, top: Path, runs: list[Path], folder: Folder, outcome: Outcome) -> None:
+    paths = [run / name for run in runs for name in _OF_A_RUN] + [top / name for name in _OF_A_COMPARISON]
+    files = {path.relative_to(top).as_posix(): path for path in paths if path.is_file()}
+    folder.check(client)
+    there = folder.names(client)
+    records = [name for name in there if name.rpartition("/")[2] == FILE_NAME]
+    ours = [name for name in records if name in files]
+    if (records and not ours) or not all(folder.begins_with(client, name, _header(files[name])) for name in ours):
+        raise InputError(f"{folder} holds another run of the same name. Choose another folder of the bucket.")
+    for number, (name, path) in enumerate(files.items(), 1):
+        client.task.waiting(f"Uploading to {folder}: file {number} of {len(files)}")
+        if not (name in there and folder.holds(client, name, path)):
+            if not client.task.check_mode:
+                folder.put(client, name, path)
+            outcome.uploaded.append(name)
+    outcome.url = str(folder)
+
+
+def _load(client: Client, runs: list[Path], name: TableName, outcome: Outcome) -> None:
+    table = Table(client, name, _COLUMNS, set(_WRITTEN))
+    lacking = [run for run in runs if not (run / _SAMPLES).is_file()]
+    for run in runs:
+        if run not in lacking:
+            client.task.waiting(f"Loading the samples of {run.name} into {table.name}")
+            if table.load(_header(run / FILE_NAME), f"the samples of {run.name}", partial(_rows, run / _SAMPLES)):
+                outcome.loaded.append(run.name)
+    if lacking:
+        raise InputError(f"{lacking[0]} has no {_SAMPLES}, so its samples are not in BigQuery. hpa_report makes it.")
+    outcome.table = table.name
+
+
+def _header(record: Path) -> bytes:
+    """It holds the run's id and the time of its start, and never changes."""
+    with record.open("rb") as file:
+        return file.readline().strip() or b"{"
+
+
+def _rows(samples: Path) -> bytes:
+    """Metadata as `labels`, whichever form the file has. Compressed, a day's samples fit in memory."""
+    packed = io.BytesIO()
+    with samples.open(encoding="utf-8-sig", errors="replace") as lines, gzip.open(packed, "wt", 6) as out:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                row = json.loads(line)
+                row["labels"] = row["labels"] if "labels" in row else as_labels(row["metadata"])
+                out.write(json.dumps({name: row[name] for name in _WRITTEN}) + "\n")
+            except (ValueError, TypeError, KeyError, AttributeError):
+                raise InputError(f"Line {number} of {samples} is no sample. hpa_report makes the file anew.") from None
+    return packed.getvalue()

@@ -1,0 +1,27 @@
+"""Kubernetes' syntax for labels and names. Standard library only."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .._errors import InputError
+from .._values import as_text
+
+# A label's value, and its key after any prefix.
+LABEL_NAME = r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?"
+LABEL_KEY = rf"(?:[a-z0-9.-]+/)?{LABEL_NAME}"
+# The name of a namespace or a Service.
+DNS_LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
+# The name of most other objects.
+DNS_SUBDOMAIN = r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?"
+
+
+def check_labels(given: Mapping[Any, Any], what: str) -> dict[str, str]:
+    """The labels as text."""
+    labels = {str(key): as_text(value) for key, value in given.items()}
+    for key, value in labels.items():
+        if not (re.fullmatch(LABEL_KEY, key) and re.fullmatch(f"({LABEL_NAME})?", value)):
+            raise InputError(f"{what} has {key}={value}, which is not a valid label.")
+    return labels
