@@ -90,6 +90,8 @@ def _convert(value: Any, form: Any, where: str) -> Any:
         if str(value).lower() not in ("true", "false"):
             raise InputError(f"{where} must be true or false.")
         return str(value).lower() == "true"
+    if type(value) in (int, float):
+        value = str(value)
     if not isinstance(value, str):
         raise InputError(f"{where} must be a single value. Put a word such as on, no or true in quotes.")
     if isinstance(form, tuple):
