@@ -6,20 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._kube.resources import dig
+from ..model.quantity import amount
 from ..model.record import Line
 from .curve import Curve
 from .timeline import Timeline
 
 TOLERANCE = 0.1
 _DOWN_WINDOW = 300
-
-
-def amount(quantity: Any) -> float:
-    if isinstance(quantity, int | float):
-        return quantity
-    from kubernetes.utils import parse_quantity  # The import takes a second.
-
-    return float(parse_quantity(quantity))
 
 
 def readings(timeline: Timeline) -> Iterator[tuple[float, float]]:

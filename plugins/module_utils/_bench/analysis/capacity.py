@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..._kube.resources import dig
+from ..model.quantity import amount
 from ..model.record import Line
-from .autoscaler import amount
 from .figures import UnknownError
 from .pods import Life
 from .steps import level

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ class RecordWriter:
         except OSError as error:
             raise HostError(f"Cannot write the record {self.path}: {error.strerror}.") from error
 
-    def write(self, *lines: Line) -> None:
+    def write(self, *lines: Mapping[str, Any]) -> None:
         if not lines:
             return
         whole = None

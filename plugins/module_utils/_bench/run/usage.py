@@ -8,7 +8,7 @@ from datetime import datetime
 from ..._kube.client import Client
 from ..._kube.errors import KubeError
 from ..._kube.resources import Object, Resource, Selection
-from ..analysis.autoscaler import amount
+from ..model.quantity import amount
 from ..model.record import Line
 
 _POD_METRICS = Resource("metrics.k8s.io/v1beta1", "PodMetrics", "pods", namespaced=True)

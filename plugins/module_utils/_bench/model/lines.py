@@ -1,0 +1,308 @@
+"""The lines of a record in format 1, one type for each. docs/results.md describes them for users.
+
+A key that ends in `_s` is a number of seconds. Load workers import this file, so it needs only the standard library.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+# Seconds since the epoch, by a clock that does not jump.
+Moment = float
+# The four watches of a run.
+Source = Literal["target", "hpa", "pod", "node"]
+
+# --- The run
+
+
+class RunLine(TypedDict):
+    """The first line of every record."""
+
+    type: Literal["run"]
+    at: Moment
+    format: int
+    run_id: str
+    owner: str
+    metadata: dict[str, Any]
+    settings: dict[str, Any]
+    identity: NotRequired[dict[str, Any]]  # What affects the result. Runs are repeats of each other if it is equal.
+
+
+class Container(TypedDict):
+    name: str
+    image: str | None
+    resources: dict[str, Any] | None  # As in the pod's spec.
+
+
+class SubjectLine(TypedDict):
+    """What is measured: the scale target, and its autoscaler."""
+
+    type: Literal["subject"]
+    at: Moment
+    kubernetes_version: str | None
+    namespace: str
+    kind: str
+    name: str
+    hpa: dict[str, Any]  # The HPA's spec.
+    containers: list[Container]
+    pod_template: NotRequired[dict[str, Any]]
+
+
+class BaselineLine(TypedDict):
+    """The steady state before the load was reached."""
+
+    type: Literal["baseline"]
+    at: Moment
+    nodes: int
+
+
+class EndLine(TypedDict):
+    """A run that was killed has none."""
+
+    type: Literal["end"]
+    at: Moment
+    error: str | None
+
+
+class LifecycleLine(TypedDict):
+    """How long the creation or deletion of a resource took, such as the cluster's."""
+
+    type: Literal["lifecycle"]
+    at: Moment
+    resource: str
+    phase: Literal["create", "ready", "delete"]
+    seconds: float
+
+
+# --- The cluster
+
+
+class ObjectLine(TypedDict):
+    """The state of a watched object. It is written when one of its fields changes."""
+
+    at: Moment
+    uid: str
+    name: str
+    gone: NotRequired[bool]  # It was deleted.
+    listed: NotRequired[bool]  # A list found this state, so it began at some unknown time before `at`.
+
+
+class TargetLine(ObjectLine):
+    type: Literal["target"]
+    desired: int  # spec.replicas
+    replicas: int  # status.replicas
+    ready: int | None  # None for a kind that does not report it.
+
+
+class Condition(TypedDict):
+    status: str | None
+    reason: str | None
+    message: str | None
+
+
+class HpaLine(ObjectLine):
+    type: Literal["hpa"]
+    desired: int | None
+    metrics: list[dict[str, Any]]  # status.currentMetrics
+    conditions: dict[str, Condition]  # By type.
+
+
+class PodLine(ObjectLine):
+    type: Literal["pod"]
+    node: str | None
+    phase: str | None
+    started: bool  # All its containers run.
+    started_at: float | None  # When the last of them started: whole seconds since the epoch, by the node's clock.
+    ready: bool
+    terminating: bool
+    restarts: int
+    trouble: str | None  # What keeps it from running, such as ImagePullBackOff.
+
+
+class NodeLine(ObjectLine):
+    type: Literal["node"]
+    ready: str  # The status of its Ready condition: True, False or Unknown.
+    schedulable: bool
+    cpu: str | None  # Allocatable, as a Kubernetes quantity.
+    machine_type: str | None
+    zone: str | None
+    pool: str | None
+
+
+class LostLine(TypedDict):
+    """A watch gap begins. A second such line adds a lasting cause, such as a 401, to the same gap."""
+
+    type: Literal["lost"]
+    at: Moment
+    source: Source
+    reason: str
+
+
+class SyncedLine(TypedDict):
+    """A watch has connected, for the first time or after a gap."""
+
+    type: Literal["synced"]
+    at: Moment
+    source: Source
+
+
+class PodUsage(TypedDict):
+    pod: str
+    until: float  # The end of the window: whole seconds since the epoch, by the cluster's clock.
+    window_s: float
+    cpu: dict[str, float]  # Cores, by container.
+
+
+class UsageLine(TypedDict):
+    """The metrics API's readings as a stage ends."""
+
+    type: Literal["usage"]
+    at: Moment
+    pods: list[PodUsage]
+
+
+class DisruptionLine(TypedDict):
+    type: Literal["disruption"]
+    at: Moment
+    stage: int
+    action: Literal["drain", "evict"]
+    node: str | None
+    pods: list[str]
+
+
+class DisruptionEndLine(TypedDict):
+    type: Literal["disruption_end"]
+    at: Moment
+    stage: int
+    error: str | None
+
+
+# --- The load
+
+
+class GeneratorLine(TypedDict):
+    type: Literal["generator"]
+    at: Moment
+    locust: str  # Its version.
+    open_files: int  # The process's limit.
+
+
+class LoadStartLine(TypedDict):
+    type: Literal["load_start"]
+    at: Moment
+    url: str  # Without the query.
+
+
+class StageLine(TypedDict):
+    """A stage begins. It has either `rate` or `users`."""
+
+    type: Literal["stage"]
+    at: Moment
+    number: int  # From 1.
+    duration: NotRequired[float]  # Seconds. A locustfile's own shape does not tell it.
+    rate: NotRequired[float]  # Requests a second.
+    users: NotRequired[int]
+    spawn_rate: NotRequired[float]  # Users a second.
+    drain: NotRequired[bool | str]  # True, or a node's name.
+    evict: NotRequired[int | str]  # A number of pods, or a share such as "50%".
+
+
+class Counts(TypedDict):
+    """A request counts as sent in the second that it was due, and as ok in the second that it ended."""
+
+    sent: int
+    unsent: int  # Due, and never sent.
+    late: int  # Of those sent.
+    ok: int
+    stalled_s: float  # For how long the generator stood still.
+
+
+class LoadLine(Counts):
+    """The second that ends at `at`. With workers it holds their sums, and the longest `stalled_s`."""
+
+    type: Literal["load"]
+    at: Moment
+    second: int  # From 0.
+    failed: dict[str, int]  # By cause.
+    latency: dict[str, int]  # Counts by milliseconds, as latency.py makes them.
+    pods: dict[str, int]  # Good answers, by the pod that gave them.
+    first_answers: dict[str, Moment]  # Of the pods that answered for the first time.
+    locust: dict[str, float]  # A row of Locust's history, by PerfKitBenchmarker's names.
+
+
+class LoadEndLine(TypedDict):
+    type: Literal["load_end"]
+    at: Moment
+
+
+# --- Load workers
+
+
+class WorkerLine(TypedDict):
+    type: Literal["worker"]
+    at: Moment
+    worker: str
+    locust: str  # Its version.
+    open_files: int
+    node: str | None  # Of a worker in a pod.
+
+
+class ClockLine(TypedDict):
+    """A worker's clock was set, at the start or as a correction."""
+
+    type: Literal["clock"]
+    at: Moment
+    worker: str
+    offset_s: float  # By how much its time of day is ahead.
+    uncertainty_s: float
+
+
+class WorkerLateLine(TypedDict):
+    """A change of the users reached a worker late."""
+
+    type: Literal["worker_late"]
+    at: Moment
+    worker: str
+    seconds: float
+
+
+class WorkerLostLine(TypedDict):
+    type: Literal["worker_lost"]
+    at: Moment  # When it was last heard.
+    worker: str
+    reason: str
+
+
+class WorkerEndLine(Counts):
+    """A worker's totals."""
+
+    type: Literal["worker_end"]
+    at: Moment
+    worker: str
+
+
+# A test of `line["type"]` narrows this to one of its members.
+RecordLine = (
+    RunLine
+    | SubjectLine
+    | BaselineLine
+    | EndLine
+    | LifecycleLine
+    | TargetLine
+    | HpaLine
+    | PodLine
+    | NodeLine
+    | LostLine
+    | SyncedLine
+    | UsageLine
+    | DisruptionLine
+    | DisruptionEndLine
+    | GeneratorLine
+    | LoadStartLine
+    | StageLine
+    | LoadLine
+    | LoadEndLine
+    | WorkerLine
+    | ClockLine
+    | WorkerLateLine
+    | WorkerLostLine
+    | WorkerEndLine
+)
