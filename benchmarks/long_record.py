@@ -101,9 +101,9 @@ def lines(rounds: int, seed: int = 1) -> Iterator[Line]:
     cluster.scale(-5, LEAST_PODS)
     for number, stage in enumerate(stages, 1):
         cluster.lines.append(_line("stage", elapsed, number=number, users=stage["users"], spawn_rate=100))
-        for index in range(elapsed, elapsed + stage["duration"]):
+        for index in range(elapsed, int(elapsed + stage["duration"])):
             cluster.second(index, stage["users"])
-        elapsed += stage["duration"]
+        elapsed += int(stage["duration"])
     hpa = {"minReplicas": LEAST_PODS, "maxReplicas": PEAK_PODS, "metrics": _cpu("target", 70)}
     containers = [{"name": "web", "image": "python:3.12-slim", "resources": {"requests": {"cpu": "1"}}}]
     yield _line("run", -9, format=1, run_id=f"long-{seed}", owner="", metadata={}, settings={"stages": stages})

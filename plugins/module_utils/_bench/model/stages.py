@@ -1,23 +1,33 @@
-"""Load profiles: stages as data, the shipped ones, and the user's."""
+"""The stages of a load profile, and the shipped profiles. Standard library only, since it goes to every load worker."""
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Required, TypedDict, cast
 
 from ..._errors import InputError
+from ..._kube.labels import DNS_SUBDOMAIN
 from ..._names import nearest
-from ..._yaml import read_bytes, typed_documents
+from ..._values import PERCENT, SECONDS, Range, as_boolean, number, whole_number
 
 MAX_STAGES = 1000
 MAX_SECONDS = 24 * 3600
 MAX_LOAD = 100_000
 
-_NUMBER = r"\d+(?:\.\d+)?"
-_DURATION = re.compile(rf"(?:({_NUMBER})\s*h)?\s*(?:({_NUMBER})\s*m(?:in)?)?\s*(?:({_NUMBER})\s*s(?:ec)?)?")
+_DEFAULT_SPAWN_RATE = 100
+
+
+class StageData(TypedDict, total=False):
+    """A stage as it is recorded, and as it is sent to the generator. Unset fields are left out."""
+
+    duration: Required[float]
+    rate: float
+    users: int
+    spawn_rate: float
+    drain: bool | str
+    evict: int | str
 
 
 @dataclass(frozen=True)
@@ -38,117 +48,102 @@ class Stage:
     def disrupts(self) -> bool:
         return bool(self.drain or self.evict)
 
-    def as_data(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value is not None}
+    def as_data(self) -> StageData:
+        return cast(StageData, {key: value for key, value in asdict(self).items() if value is not None})
 
 
-def _rates(*stages: tuple[int, int]) -> list[dict[str, int]]:
+def duration_of(stages: Iterable[Stage]) -> float:
+    return sum(stage.duration for stage in stages)
+
+
+def _rates(*stages: tuple[int, int]) -> list[StageData]:
     return [{"duration": duration, "rate": rate} for duration, rate in stages]
+
+
+def _users(*stages: tuple[int, int]) -> list[StageData]:
+    return [{"duration": duration, "users": users} for duration, users in stages]
 
 
 SHIPPED = {
     "quick": _rates((10, 2), (60, 30), (70, 1)),
     "step": _rates((60, 2), (300, 30), (240, 2)),
     "spike": _rates((60, 2), (30, 60), (210, 2)),
-    "rampup": [
-        {"duration": duration, "users": users}
-        for duration, users in ((60, 1), (300, 20), (60, 40), (60, 60), (60, 90), (120, 120), (120, 150), (120, 1))
-    ],
+    "rampup": _users((60, 1), (300, 20), (60, 40), (60, 60), (60, 90), (120, 120), (120, 150), (120, 1)),
 }
 
 
-def read_profile(path: str) -> Any:
-    """A YAML or JSON file that holds a list of stages, bare or under `stages`."""
-    found = typed_documents(read_bytes(path), path)
-    if len(found) != 1:
-        raise InputError(f"{path} must hold one list of stages, and holds {len(found)} documents.")
-    content = found[0]
-    if isinstance(content, Mapping):
-        if unknown := [key for key in content if key != "stages"]:
-            raise InputError(f"{path} has the unknown key {unknown[0]}. {nearest(unknown[0], ['stages'])}")
-        content = content.get("stages")
-    if not content:
-        raise InputError(f"{path} holds no stages.")
-    return content
-
-
 def stages_of(data: Any, locustfile: str | None, origin: str = "stages") -> list[Stage]:
-    """The stages of a run. There are none where a locustfile's own shape is to give them."""
+    """The checked stages of a run. There are none where a locustfile's LoadTestShape is to give them."""
     if locustfile and not data:
         return []
-    stages = _parse(data, origin)
+    stages = _read_stages(data, origin)
     if locustfile and any(stage.rate is not None for stage in stages):
         raise InputError(f"A locustfile's users set their own pace, so every stage of {origin} needs users, not rate.")
     return stages
 
 
-def _parse(data: Any, origin: str) -> list[Stage]:
+def _read_stages(data: Any, origin: str) -> list[Stage]:
     if not isinstance(data, list) or not data:
         raise InputError(f"{origin} must be a list of stages, such as [{{duration: 60, rate: 20}}].")
     if len(data) > MAX_STAGES:
         raise InputError(f"{origin} has {len(data)} stages; the limit is {MAX_STAGES}.")
-    stages = [_stage(each, f"Stage {number} of {origin}") for number, each in enumerate(data, 1)]
-    if sum(stage.duration for stage in stages) > MAX_SECONDS:
+    stages = [_read_stage(each, f"Stage {position} of {origin}") for position, each in enumerate(data, 1)]
+    if duration_of(stages) > MAX_SECONDS:
         raise InputError(f"{origin} lasts longer than the limit of {MAX_SECONDS // 3600} hours.")
     if not any(stage.rate or stage.users for stage in stages):
         raise InputError(f"{origin} offers no load: every stage is at 0.")
     return stages
 
 
-def _stage(data: Any, where: str) -> Stage:
+def _read_stage(data: Any, where: str) -> Stage:
     if not isinstance(data, Mapping):
         raise InputError(f"{where} must be a dictionary, such as {{duration: 60, rate: 20}}.")
-    keys = Stage.__annotations__
-    if unknown := [key for key in data if key not in keys]:
-        raise InputError(f"{where} has the unknown key {unknown[0]}. {nearest(unknown[0], keys)}")
+    known = [each.name for each in fields(Stage)]
+    for key in data:
+        if key not in known:
+            raise InputError(f"{where} has the unknown key {key}. {nearest(key, known)}")
     given = {key: value for key, value in data.items() if value not in (None, "")}
+    stage = _read_load(given, where)
+    drain = _read_drain(str(given.get("drain", "")).strip(), where)
+    evict = _read_evict(str(given.get("evict", "")).strip(), where)
+    if drain and evict:
+        raise InputError(f"{where} has both drain and evict. Give each a stage of its own.")
+    return replace(stage, drain=drain, evict=evict)
+
+
+def _read_load(given: Mapping[str, Any], where: str) -> Stage:
     if "duration" not in given:
         raise InputError(f"{where} has no duration.")
     if ("rate" in given) == ("users" in given):
         raise InputError(f"{where} needs either rate (requests a second) or users, and not both.")
-    duration = _seconds(given["duration"], f"{where}: duration")
-    disruption = _disruption(given, where)
+    duration = number(given["duration"], f"{where}: duration", Range(1, MAX_SECONDS), SECONDS)
     if "rate" in given:
         if "spawn_rate" in given:
             raise InputError(f"{where} has spawn_rate, which goes with users and not with rate.")
-        return Stage(duration, rate=_number(given["rate"], f"{where}: rate", 0, MAX_LOAD), **disruption)
-    users = _number(given["users"], f"{where}: users", 0, MAX_LOAD)
-    if users != int(users):
-        raise InputError(f"{where}: users must be a whole number, not {users:g}.")
-    spawn_rate = _number(given.get("spawn_rate", 100), f"{where}: spawn_rate", 0.01, MAX_LOAD)
-    return Stage(duration, users=int(users), spawn_rate=spawn_rate, **disruption)
+        return Stage(duration, rate=number(given["rate"], f"{where}: rate", Range(0, MAX_LOAD)))
+    users = whole_number(given["users"], f"{where}: users", Range(0, MAX_LOAD))
+    spawn_rate = number(given.get("spawn_rate", _DEFAULT_SPAWN_RATE), f"{where}: spawn_rate", Range(0.01, MAX_LOAD))
+    return Stage(duration, users=users, spawn_rate=spawn_rate)
 
 
-def _disruption(given: Mapping[str, Any], where: str) -> dict[str, Any]:
-    drain, evict = (str(given.get(key, "")).strip() for key in ("drain", "evict"))
-    if drain.lower() in ("false", "no"):
-        drain = ""
-    if drain and evict:
-        raise InputError(f"{where} has both drain and evict. Give each a stage of its own.")
-    if drain.lower() in ("true", "yes"):
-        return {"drain": True}
-    if drain and not re.fullmatch(r"[a-z][a-z0-9.-]{0,252}|\d+[a-z.-][a-z0-9.-]*", drain):
-        raise InputError(f"{where}: drain must be true or the name of a node, not {drain!r}.")
-    if not evict:
-        return {"drain": drain or None}
-    if share := re.fullmatch(rf"({_NUMBER})\s*%", evict):
-        return {"evict": f"{_number(share[1], f'{where}: evict, in percent,', 0.01, 100):g}%"}
-    if not re.fullmatch(r"[1-9]\d{0,5}", evict):
-        raise InputError(f"{where}: evict must be a share such as 50%, or a number of pods, not {evict!r}.")
-    return {"evict": int(evict)}
+def _read_drain(text: str, where: str) -> bool | str | None:
+    if not text:
+        return None
+    # Only a whole word is a boolean here: `n` may be a node, and `1` may be meant as a count.
+    is_word = text.isalpha() and len(text) > 1
+    if is_word and as_boolean(text) is not None:
+        return as_boolean(text) or None
+    if text.isdigit() or not re.fullmatch(DNS_SUBDOMAIN, text):
+        raise InputError(f"{where}: drain must be true or the name of a node, not {text!r}.")
+    return text
 
 
-def _seconds(value: Any, what: str) -> float:
-    if isinstance(value, str) and value.strip() and (match := _DURATION.fullmatch(value.strip().lower())):
-        value = sum(float(part or 0) * unit for part, unit in zip(match.groups(), (3600, 60, 1), strict=True))
-    return _number(value, f"{what} (seconds, or such as 90s or 2m)", 1, MAX_SECONDS)
-
-
-def _number(value: Any, what: str, low: float, high: float) -> float:
-    try:
-        number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not low <= number <= high:
-        raise InputError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}.")
-    return number
+def _read_evict(text: str, where: str) -> int | str | None:
+    if not text:
+        return None
+    if text.endswith("%"):
+        percent = number(text, f"{where}: evict", Range(0.01, 100), PERCENT)
+        return f"{percent:g}%"
+    if not re.fullmatch(r"[1-9]\d{0,5}", text):
+        raise InputError(f"{where}: evict must be a share such as 50%, or a number of pods, not {text!r}.")
+    return int(text)

@@ -13,11 +13,12 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._names import nearest
+from ..load.profiles import read_profile
 from ..model.objective import Criteria
 from ..model.request import Request, join_url
 from ..model.secrets import masked
 from ..model.setting import read
-from ..model.stages import SHIPPED, read_profile, stages_of
+from ..model.stages import SHIPPED, stages_of
 from . import built_in as fibonacci
 from . import series
 from .load import resolve as resolve_origin
