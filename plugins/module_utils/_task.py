@@ -57,6 +57,7 @@ class Task:
     clock: Clock = field(default_factory=Clock)
     show: Callable[[str], None] = lambda line: None
     cancelled: Callable[[], bool] = lambda: False
+    last_line: str = field(default="", init=False)  # Of progress, shown or not.
     _shown: tuple[str, float] = ("", 0.0)
 
     def deadline(self, seconds: float) -> Deadline:
@@ -69,12 +70,14 @@ class Task:
     def say(self, line: str) -> None:
         """Show a line now."""
         self.stop_if_cancelled()
+        self.last_line = line
         self._shown = (line, self.clock.now())
         self.show(line)
 
     def waiting(self, line: str) -> None:
-        """Call on every turn of a loop: shows news at most every 2 s, and the same line every 10 s."""
+        """Call on every pass of a loop: shows news at most every 2 s, and the same line every 10 s."""
         self.stop_if_cancelled()
+        self.last_line = line
         last, at = self._shown
         if self.clock.now() - at >= (10 if line == last else 2):
             self.say(line)

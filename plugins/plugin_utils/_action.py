@@ -2,31 +2,40 @@
 
 from __future__ import annotations
 
-import json
 import multiprocessing
 import os
 import textwrap
+from collections.abc import Callable
 from typing import Any, ClassVar
 from unittest.mock import patch
 
+from ansible.errors import AnsibleError
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible.module_utils.common.json import Direction, get_module_encoder
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._ansible import Module, Result, missing
+from ..module_utils._failures import guarded
+from ._ansible_internals import no_log_values, task_environment
+from ._ansible_internals import plain as plain
 from ._events import show, within_limit
 
 
 class InController(ActionBase):
     """An action that runs a module's function in its own process."""
 
+    def guard(self, work: Callable[[], Result], *, doing: Callable[[], str] = str) -> Result:
+        """The result of the action's own code, or a failed result for what it raises. `doing` names the step.
+
+        Ansible's errors pass, since it words them itself and tells an unreachable host by them.
+        """
+        name = self._task.action.rpartition(".")[2]
+        return guarded(name, work, doing=doing, verbosity=Display().verbosity, let_through=(AnsibleError,))
+
     def run_here(self, module: Module, args: dict[str, Any], *, check_mode: bool) -> Result:
-        environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
-        with patch.dict(os.environ, {name: str(value) for name, value in environment.items()}):
+        with patch.dict(os.environ, task_environment(self)):
             checked = ArgumentSpecValidator(module.argument_spec, **module.rules).validate(plain(args))
-            secrets = checked._no_log_values
+            secrets = no_log_values(checked)
             if checked.error_messages:
                 result: Result = {"failed": True, "msg": " ".join(checked.error_messages)}
             else:
@@ -36,6 +45,7 @@ class InController(ActionBase):
                     diff=bool(self._task.diff),
                     show=lambda line: self._show(masked(line, secrets)),
                     parent=playbook_pid(),
+                    verbosity=Display().verbosity,
                 )
         if os.getppid() != playbook_pid():
             os._exit(1)  # Nobody reads the result, so a large one would block for ever, and a loop would go on.
@@ -56,12 +66,16 @@ class ControllerAction(InController):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
+        result = self.guard(lambda: self._run_module(task_vars), doing=lambda: "passing the task to the module")
+        return within_limit(result, self._task)
+
+    def _run_module(self, task_vars: dict[str, Any] | None) -> Result:
         args = self.arguments(dict(self._task.args))
         local = self._connection.transport == "local" and not self._connection.become
         if local and not self._task.async_val and not missing(self.module.requires):
-            return within_limit(self.run_here(self.module, args, check_mode=bool(self._task.check_mode)), self._task)
+            return self.run_here(self.module, args, check_mode=bool(self._task.check_mode))
         result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
-        return within_limit(result, self._task)
+        return result
 
     def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
         """A hook for what must happen on the controller, such as reading a file of the playbook."""
@@ -84,8 +98,3 @@ def masked(value: Any, secrets: set[str]) -> Any:
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             value = value.replace(secret, "********")
     return value
-
-
-def plain(value: Any) -> Any:
-    """Built-in types in place of Ansible's tagged ones, as a module would receive them."""
-    return json.loads(json.dumps(value, cls=get_module_encoder("legacy", Direction.CONTROLLER_TO_MODULE)))

@@ -8,6 +8,7 @@ from ansible.playbook.task import Task
 from ansible.utils.display import Display
 
 from ..module_utils._ansible import Result
+from ._ansible_internals import hidden, task_id
 
 _SHOWN = 20_000
 # A loop's items run in one process, and their results are sent once more, together, at its end.
@@ -29,11 +30,12 @@ def within_limit(result: Result, task: Task) -> Result:
         return result
     size = len(str(result))
     if task.loop is not None:
-        size = _of_the_loop[task._uuid] = _of_the_loop.get(task._uuid, 0) + size
+        size += _of_the_loop.get(task_id(task), 0)
+        _of_the_loop[task_id(task)] = size
     if size < int(os.environ.get("MAX_EVENT_RES") or 700_000) // 4:
         return result
     if not task.no_log:
         message = str(result.get("msg", ""))
         cut = " [...]" if len(message) > _SHOWN else ""
         show(f"{message[:_SHOWN]}{cut}\n  The result is too large for an event, and is not shown.".lstrip("\n"))
-    return result | {"_ansible_no_log": True}
+    return hidden(result)

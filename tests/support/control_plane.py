@@ -13,10 +13,10 @@ from http.client import HTTPException, HTTPSConnection
 from ipaddress import IPv4Network
 from pathlib import Path
 
+from ansible_collections.scalebench.kube.plugins.module_utils._files import write_private
 from ansible_collections.scalebench.kube.plugins.module_utils._local import control_plane
 from ansible_collections.scalebench.kube.plugins.module_utils._local.cache import default_cache
 from ansible_collections.scalebench.kube.plugins.module_utils._local.conda import install_packages
-from ansible_collections.scalebench.kube.plugins.module_utils._local.files import write_private
 from ansible_collections.scalebench.kube.plugins.module_utils._local.pki import CLUSTER_CA, ETCD_CA, Pki
 from ansible_collections.scalebench.kube.plugins.module_utils._local.server import Server, command
 from ansible_collections.scalebench.kube.plugins.module_utils._local.wait import Waiter, tail

@@ -26,6 +26,7 @@ def test_the_documented_options_are_the_real_ones(name):
     for fragment in documentation.get("extends_documentation_fragment", ()):
         shared = importlib.import_module(f"{PLUGINS}.doc_fragments.{fragment.rpartition('.')[2]}")
         options |= yaml.safe_load(shared.ModuleDocFragment.DOCUMENTATION)["options"]
+    assert module.MODULE.name == name
     assert essence(options) == essence(module.MODULE.argument_spec)
     assert all(f"scalebench.kube.{name}" in example for example in yaml.safe_load(module.EXAMPLES)[:1])
     assert all("description" in each for each in yaml.safe_load(module.RETURN).values())

@@ -9,11 +9,11 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any
 
+from .._files import write_private
 from .._kube.resources import Object, Resource
 from .addresses import Addresses
 from .control_plane import DOMAIN, ControlPlane
 from .daemons import balancer, init, metrics, readings, rest
-from .files import write_private
 from .node_servers import kube_proxy, node_name
 from .pki import CLUSTER_CA, PROXY_CA
 from .programs import Programs

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._files import write_private
 from .archives import Archive
-from .files import write_private
 from .machine import Machine
 from .node_servers import SOCKET
 from .programs import Programs

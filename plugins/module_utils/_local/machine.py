@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from .._errors import HostError
+from .._files import write_private
 from . import cgroups
 from .cgroups import Cgroup
-from .files import write_private
 from .programs import Programs
 from .server import Server
 from .wait import Waiter, tail

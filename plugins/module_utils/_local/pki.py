@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from .files import write_private
+from .._files import write_private
 
 # Three authorities, so that a certificate for the API opens neither etcd nor the metrics server.
 CLUSTER_CA, ETCD_CA, PROXY_CA = "ca", "etcd-ca", "front-proxy-ca"

@@ -14,9 +14,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from .._errors import InputError
+from .._files import write_private
 from . import cgroups, network
 from .cgroups import Cgroup
-from .files import write_private
 from .machine import Machine
 from .settings import check_name
 from .wait import Waiter

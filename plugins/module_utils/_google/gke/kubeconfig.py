@@ -14,7 +14,7 @@ from pathlib import Path
 import yaml
 
 from ..._errors import HostError, InputError
-from ..._local.files import write_private
+from ..._files import write_private
 from ..._yaml import documents, read_bytes
 from .. import token_plugin
 from ..client import Client, Json

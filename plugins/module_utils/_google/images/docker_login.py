@@ -5,11 +5,11 @@ from __future__ import annotations
 import base64
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from ..._errors import HostError, InputError
+from ..._files import write_private
 
 _USER = "oauth2accesstoken"
 
@@ -50,13 +50,7 @@ class DockerConfig:
         return changed
 
     def _write(self, config: dict[str, Any]) -> None:
-        target = self.path.resolve()
         try:
-            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-                draft = Path(scratch, target.name)
-                draft.touch(0o600)
-                draft.write_text(json.dumps(config, indent="\t") + "\n")
-                draft.replace(target)
+            write_private(self.path.resolve(), json.dumps(config, indent="\t") + "\n")
         except OSError as error:
             raise HostError(f"Cannot write {self.path}: {error.strerror}.") from error
