@@ -1,3 +1,3 @@
 ---
-- name: Drain nodes in turn, work on each, and uncordon it
+- name: Drain each node in turn, run tasks on its host, and uncordon it
   ansible.builtin.import_playbook: scalebench.kube.rolling_drain

@@ -1,11 +1,12 @@
 ---
-# An example: from a cluster's GPUs to a finished training job. It takes the variables of the role `gpu`.
+# An example that makes a cluster's GPUs usable and runs a training job. It takes the variables of the role `gpu`.
 - name: Train a model on a GPU
   hosts: localhost
   connection: local
   gather_facts: false
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_become: false # The modules only call the Kubernetes API, so they ignore `become` in the inventory.
     training_name: gpu-training
     training_image: docker.io/pytorch/pytorch:2.7.1-cuda12.6-cudnn9-runtime
     training_timeout: 1800
@@ -29,7 +30,7 @@
       ansible.builtin.import_role:
         name: scalebench.kube.gpu
 
-    - name: Train
+    - name: Run the training job
       scalebench.kube.job:
         namespace: "{{ training_namespace | default(omit, true) }}"
         timeout: "{{ training_timeout }}"
@@ -56,9 +57,9 @@
                       limits: "{{ {gpu_resource: gpu_min_gpus | string} }}"
       module_defaults:
         scalebench.kube.job: "{{ gpu_connection }}"
-      register: training
+      register: _training_result
 
-    - name: Say how it ended
+    - name: Show the job's outcome
       ansible.builtin.debug:
-        msg: "{{ training.job.namespace }}/{{ training.job.name }}: {{ training.job.outcome }}"
+        msg: "{{ _training_result.job.namespace }}/{{ _training_result.job.name }}: {{ _training_result.job.outcome }}"
       when: not ansible_check_mode

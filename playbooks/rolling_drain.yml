@@ -1,6 +1,6 @@
 ---
 - name: Find the nodes
-  hosts: localhost:all # A --limit leaves localhost out, and the play must run all the same.
+  hosts: localhost:all # With localhost alone, a --limit would skip this play.
   gather_facts: false
   tasks:
     - name: Find the nodes
@@ -13,12 +13,12 @@
         ansible_connection: local
         ansible_become: false
 
-- name: Drain a node, work on it, and uncordon it
+- name: Drain a node, run tasks on its host, and uncordon it
   hosts: "{{ rolling_drain_hosts | default('rolling_drain_found', true) }}"
   serial: "{{ rolling_drain_serial | default(1, true) }}"
   any_errors_fatal: true
   gather_facts: false
   tasks:
-    - name: Drain a node, work on it, and uncordon it
+    - name: Drain a node, run tasks on its host, and uncordon it
       ansible.builtin.import_role:
         name: scalebench.kube.rolling_drain

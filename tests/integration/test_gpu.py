@@ -13,7 +13,7 @@ from ansible_collections.scalebench.kube.plugins.modules import gpu_driver, gpu_
 from tests.cluster.driver import eventually
 from tests.support.gpu.objects import ACCELERATOR, DRIVER, GPU, daemon_set, gke_labels, node
 from tests.support.modules import call
-from tests.support.playbook import run_tasks
+from tests.support.playbook import FAILING_BECOME, ROOT, run, run_tasks
 
 DAEMON_SETS = "/apis/apps/v1/namespaces/kube-system/daemonsets"
 PODS = "/api/v1/namespaces/kube-system/pods"
@@ -320,3 +320,25 @@ tasks:
     unset = {"gpu_driver_version": "", "gpu_unrestricted_clocks": "", "gpu_min_gpus": "1"}
     code, output = run_tasks(play, cwd=tmp_path, variables=variables | unset)
     assert code == 0, output
+
+
+def test_the_training_playbook_ignores_foreign_variables_and_become(plane, mine, api, add_node, namespace, tmp_path):
+    add_node("trainer", devices={GPU: "1"})
+    (tmp_path / "hosts").write_text(FAILING_BECOME)
+    variables = {
+        "gpu_connection": {"kubeconfig": plane.kubeconfig},
+        "gpu_node_selectors": mine,
+        "gpu_installer": "none",
+        "training_namespace": namespace,
+        "training": "foreign",
+    }
+    pods = f"/api/v1/namespaces/{namespace}/pods"
+    with ThreadPoolExecutor() as pool:
+        played = pool.submit(run, ROOT / "playbooks/gpu_training.yml", "-i", "hosts", cwd=tmp_path, variables=variables)
+        eventually("the job's pod", lambda: played.done() or api("GET", pods)["items"])
+        for pod in api("GET", pods)["items"]:
+            succeeded = {"status": {"phase": "Succeeded"}}
+            api("PATCH", f"{pods}/{pod['metadata']['name']}/status", body=succeeded, content_type=MERGE)
+    code, output = played.result()
+    assert code == 0, output
+    assert f"{namespace}/gpu-training: succeeded" in output

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+# Inventory lines that turn `become` on for every host, in a way that fails any module that runs under it.
+FAILING_BECOME = "[all:vars]\nansible_become=true\nansible_become_user=nobody\nansible_become_exe=/bin/false\n"
 
 
 def start(playbook, *args, cwd, variables=None, env=None):

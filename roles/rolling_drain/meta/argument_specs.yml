@@ -4,33 +4,36 @@ argument_specs:
     short_description: Drain the current host's node, run tasks on the host, and uncordon the node
     description:
       - Use it in a play with C(serial) and C(any_errors_fatal), as the playbook C(scalebench.kube.rolling_drain) does.
-      - If the tasks fail, the node stays cordoned. An empty string means unset.
+      - If your tasks fail, the node stays cordoned.
+      - An empty string counts as an unset variable.
     options:
       rolling_drain_node:
-        description: The name of the host's node. By default the host's name in the inventory.
+        description: The name of the host's Kubernetes node. The default is the host's inventory name.
         type: str
       rolling_drain_tasks:
-        description: A file of tasks to run while the node is empty. A relative path starts at the working directory.
+        description: A task file to run on the host while its node is drained. A relative path is resolved against the working directory.
         type: str
       rolling_drain_options:
-        description: Options for M(scalebench.kube.drain), those of the connection included. A dictionary, or one as YAML or JSON text.
+        description: Options for M(scalebench.kube.drain), including its connection options. Give a dictionary, or YAML or JSON text.
         type: raw
         default: {}
       rolling_drain_ready_timeout:
-        description: Seconds to wait for the node to be Ready after the tasks. With V(0) it is uncordoned at once.
+        description:
+          - How long to wait for the node to be Ready after your tasks, in seconds or with a unit, such as V(10m).
+          - With V(0) the node is uncordoned without waiting.
         type: raw
         default: 600
   find:
-    short_description: Put the hosts of the chosen nodes in the group C(rolling_drain_found)
+    short_description: Add the hosts of the selected nodes to the group rolling_drain_found
     options:
       rolling_drain_hosts:
-        description: A pattern of inventory hosts. With it nothing is looked up, and the playbook takes those hosts.
+        description: An inventory host pattern. If it is set, the playbook drains those hosts, and no nodes are looked up in the cluster.
         type: str
       rolling_drain_nodes:
-        description: The names of the nodes.
+        description: The names of the nodes to drain.
         type: list
         elements: str
       rolling_drain_node_selectors:
-        description: Label selectors that must all hold for a node.
+        description: Label selectors for the nodes to drain. A node must match all of them.
         type: list
         elements: str

@@ -3,8 +3,6 @@
   ansible.builtin.assert:
     that:
       - _rolling_drain_options is mapping
-      - _rolling_drain_ready_timeout | string is match('[0-9]+([.]0*)?$')
-    fail_msg: >-
-      {{ 'rolling_drain_ready_timeout must be a whole number of seconds.' if _rolling_drain_options is mapping
-         else 'rolling_drain_options must be a dictionary, or one as YAML or JSON text, as in timeout: 900' }}
+      - _rolling_drain_ready_seconds is number # Reading it fails with a message of its own if it is no duration.
+    fail_msg: "rolling_drain_options must be a dictionary, or one written as YAML or JSON text, such as {timeout: 15m}."
     quiet: true

@@ -2,27 +2,29 @@
 - name: Check the settings
   ansible.builtin.import_tasks: check.yml
 
-- name: Check that the nodes are chosen in one way
+- name: Check that exactly one setting selects the nodes
   vars:
-    ways:
+    _rolling_drain_selections:
       - "{{ rolling_drain_hosts | default('') }}"
       - "{{ _rolling_drain_nodes }}"
       - "{{ rolling_drain_node_selectors | default('') }}"
   ansible.builtin.assert:
     that:
-      - ways | select | length == 1
-      - not ways[0] or query('ansible.builtin.inventory_hostnames', ways[0]) | length > 0
+      - _rolling_drain_selections | select | length == 1
+      - rolling_drain_hosts | default('') is falsy or query('ansible.builtin.inventory_hostnames', rolling_drain_hosts) | length > 0
     fail_msg: >-
       Set exactly one of rolling_drain_nodes, rolling_drain_node_selectors and rolling_drain_hosts.
-      The last must match a host of the inventory.
+      If you set rolling_drain_hosts, it must match a host in the inventory.
     quiet: true
 
-- name: Take the nodes from the cluster
+- name: Find the nodes in the cluster
   when: rolling_drain_hosts | default('') is falsy
   module_defaults:
     scalebench.kube.drain: "{{ _rolling_drain_options }}"
+  vars:
+    ansible_become: false
   block:
-    - name: Look the nodes up
+    - name: List the selected nodes # A cordon in check mode only reads them.
       scalebench.kube.drain:
         nodes: "{{ _rolling_drain_nodes | default(omit, true) }}"
         node_selectors: "{{ rolling_drain_node_selectors | default(omit, true) }}"
@@ -32,13 +34,15 @@
       changed_when: false
       register: _rolling_drain_found
 
-    - name: Queue their hosts
+    - name: Add their hosts to the group rolling_drain_found
       vars:
-        renamed: >-
+        _rolling_drain_hosts_of_node: >-
           {{ groups.all | map('extract', hostvars) | selectattr('rolling_drain_node', 'defined')
-             | selectattr('rolling_drain_node', 'eq', item) | map(attribute='inventory_hostname') }}
+             | selectattr('rolling_drain_node', 'eq', _rolling_drain_name) | map(attribute='inventory_hostname') }}
       ansible.builtin.add_host:
-        name: "{{ renamed | first | default(item) }}"
+        name: "{{ _rolling_drain_hosts_of_node | first | default(_rolling_drain_name) }}"
         groups: rolling_drain_found
       loop: "{{ _rolling_drain_found.nodes | map(attribute='name') }}"
+      loop_control:
+        loop_var: _rolling_drain_name
       changed_when: false
