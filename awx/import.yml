@@ -25,7 +25,7 @@ inventory:
   - name: scalebench
     natural_key: &inventory {type: inventory, name: scalebench, organization: *organization}
     organization: *organization
-    description: The job's own container
+    description: The container that the job runs in
     related:
       hosts:
         - name: localhost
@@ -38,7 +38,7 @@ inventory:
 job_templates:
   - name: scalebench benchmark
     natural_key: &benchmark {type: job_template, name: scalebench benchmark, organization: *organization}
-    description: Measure how fast autoscaling answers rising load
+    description: Measure how quickly autoscaling responds to rising load
     playbook: hpa_bench.yml
     project: *project
     inventory: *inventory
@@ -46,7 +46,7 @@ job_templates:
     ask_credential_on_launch: true
     ask_inventory_on_launch: true
     ask_variables_on_launch: true
-    # The teardown works the same id out, so it needs nothing from a job that was killed.
+    # The teardown derives the same run id, so it works even if this job is killed.
     extra_vars: |
       hpa_bench_run_id: "awx-{{ awx_workflow_job_id | default(awx_job_id) }}"
       hpa_bench_owner: "{{ awx_user_name | default('awx') }}"
@@ -54,12 +54,12 @@ job_templates:
     related:
       survey_spec: &benchmark_survey
         name: Benchmark
-        description: What is left empty keeps its default.
+        description: Leave an answer empty to use its default.
         spec:
           - &provider
             variable: hpa_bench_provider
             question_name: Cluster
-            question_description: existing is the cluster of the job's credential. gke and autopilot create one, which costs money.
+            question_description: existing uses the cluster in the job's credential. gke and autopilot create a cluster, which costs money.
             type: multiplechoice
             choices: [existing, gke, autopilot]
             default: existing
@@ -67,87 +67,87 @@ job_templates:
           - &google_project
             variable: hpa_bench_project
             question_name: Google Cloud project
-            question_description: For gke, autopilot, a bucket or a table. By default the credential's.
+            question_description: Used for gke, autopilot, the bucket and the BigQuery table. The default is the credential's project.
             type: text
             required: false
           - &location
             variable: hpa_bench_location
             question_name: Zone or region
-            question_description: For gke and autopilot, such as us-central1-a.
+            question_description: Where gke and autopilot create the cluster, such as us-central1-a.
             type: text
             required: false
           - variable: hpa_bench_machine_type
             question_name: Machine type
-            question_description: For gke. By default n4-standard-2.
+            question_description: The nodes' machine type on gke. The default is n4-standard-2.
             type: text
             required: false
           - &namespace
             variable: hpa_bench_namespace
             question_name: Namespace
-            question_description: The run creates and deletes it. By default fib.
+            question_description: The run creates this namespace and deletes it afterwards. The default is fib.
             type: text
             required: false
           - variable: hpa_bench_size
-            question_name: Size
-            question_description: small fits two cores. perfkit is PerfKitBenchmarker's, and the default on gke and autopilot.
+            question_name: Workload size
+            question_description: small fits on two cores. perfkit matches PerfKitBenchmarker, and is the default on gke and autopilot.
             type: multiplechoice
             choices: [small, perfkit]
             required: false
           - variable: hpa_bench_image
             question_name: Image
-            question_description: One with python3, for the built-in workload. By default python:3.12-slim.
+            question_description: The image for the built-in workload. It must contain python3. The default is python:3.12-slim.
             type: text
             required: false
           - variable: hpa_bench_manifests
             question_name: Your own manifests
-            question_description: Files of the project, one a line, in place of the built-in workload.
+            question_description: Paths in the project, one per line. They replace the built-in workload.
             type: textarea
             required: false
           - variable: hpa_bench_min_replicas
-            question_name: Fewest replicas
+            question_name: Minimum replicas
             type: integer
             min: 1
             max: 10000
             required: false
           - variable: hpa_bench_max_replicas
-            question_name: Most replicas
+            question_name: Maximum replicas
             type: integer
             min: 1
             max: 10000
             required: false
           - variable: hpa_bench_target_cpu
-            question_name: Target CPU
-            question_description: In percent of the request. By default 70.
+            question_name: Target CPU utilization
+            question_description: A percentage of the CPU request. The default is 70.
             type: integer
             min: 1
             max: 10000
             required: false
           - variable: hpa_bench_profile
             question_name: Load profile
-            question_description: quick, step, spike, rampup, or a file of the project. By default the size's.
+            question_description: quick, step, spike, rampup, or the path of a file in the project. The default depends on the workload size.
             type: text
             required: false
           - variable: hpa_bench_stages
             question_name: Stages
-            question_description: "In place of a profile, as YAML: [{duration: 1m, rate: 2}, {duration: 5m, rate: 40}]"
+            question_description: "Load stages to use instead of a profile, as YAML: [{duration: 1m, rate: 2}, {duration: 5m, rate: 40}]"
             type: textarea
             required: false
           - variable: hpa_bench_load_from
-            question_name: Where the load comes from
-            question_description: controller is the job's container. By default that, or pods on gke and autopilot.
+            question_name: Load source
+            question_description: controller sends the load from the job's container. The default is pods on gke and autopilot, and otherwise controller.
             type: multiplechoice
             choices: [controller, pods]
             required: false
           - variable: hpa_bench_keep_alive
             question_name: Reuse connections
-            question_description: That pins traffic to the old pods unless a proxy balances each request.
+            question_description: Reused connections keep traffic on the old pods, unless a proxy balances each request.
             type: multiplechoice
             choices: ["false", "true"]
             default: "false"
             required: false
           - variable: hpa_bench_objective_latency_ms
-            question_name: Objective for latency
-            question_description: In milliseconds. By default 500.
+            question_name: Latency objective
+            question_description: In milliseconds. The default is 500.
             type: float
             min: 0
             max: 3600000
@@ -166,23 +166,23 @@ job_templates:
             required: false
           - variable: hpa_bench_thresholds
             question_name: Thresholds
-            question_description: "Limits that fail the job, as YAML: [{figure: first_served_s, max: 60}]"
+            question_description: "The job fails if a figure is outside these limits. As YAML: [{figure: first_served_s, max: 60}]"
             type: textarea
             required: false
           - variable: hpa_bench_bucket
             question_name: Bucket for the results
-            question_description: Such as gs://my-results/hpa. Without one the report vanishes with the job.
+            question_description: For example gs://my-results/hpa. Without a bucket, the report is lost when the job ends.
             type: text
             required: false
           - variable: hpa_bench_bigquery_table
             question_name: BigQuery table for the samples
-            question_description: dataset.table or project.dataset.table
+            question_description: Write it as dataset.table or project.dataset.table.
             type: text
             required: false
 
   - name: scalebench teardown
     natural_key: &teardown {type: job_template, name: scalebench teardown, organization: *organization}
-    description: Remove what a cancelled benchmark left
+    description: Delete the leftover resources of a cancelled benchmark
     playbook: teardown.yml
     project: *project
     inventory: *inventory
@@ -197,16 +197,16 @@ job_templates:
     related:
       survey_spec:
         name: Teardown
-        description: Answer as for the benchmark.
+        description: Give the same answers as for the benchmark.
         spec:
           - *provider
           - *google_project
           - *location
           - *namespace
-          # A default would replace the id above. With `min`, AWX passes over an empty one.
+          # No default, because it would override the id in extra_vars. `min` makes AWX ignore an empty answer.
           - variable: hpa_bench_run_id
-            question_name: Run
-            question_description: awx- and the number of the workflow or the job. Without it, what any of your runs left there.
+            question_name: Run id
+            question_description: awx- and the workflow's or job's number. If empty, all your runs are torn down, even those in progress.
             type: text
             min: 1
             max: 63
@@ -214,7 +214,7 @@ job_templates:
 
   - name: scalebench drain
     natural_key: {type: job_template, name: scalebench drain, organization: *organization}
-    description: Drain nodes in turn, run tasks on each, and uncordon it
+    description: Drain each node in turn, run tasks on its host, and uncordon it
     playbook: rolling_drain.yml
     project: *project
     inventory: *inventory
@@ -226,31 +226,31 @@ job_templates:
     related:
       survey_spec:
         name: Drain
-        description: Choose the nodes by one of the first three questions.
+        description: Select the nodes by answering exactly one of the first three questions.
         spec:
           - variable: rolling_drain_nodes
             question_name: Nodes
-            question_description: Their names, one a line.
+            question_description: Node names, one per line.
             type: textarea
             required: false
           - variable: rolling_drain_node_selectors
             question_name: Or nodes by label
-            question_description: Such as pool=old
+            question_description: A label selector, such as pool=old.
             type: text
             required: false
           - variable: rolling_drain_hosts
-            question_name: Or hosts of the inventory
-            question_description: A pattern, such as workers
+            question_name: Or inventory hosts
+            question_description: A host pattern, such as workers.
             type: text
             required: false
           - variable: rolling_drain_tasks
             question_name: Tasks
-            question_description: A file of the project, to run while the node is empty.
+            question_description: The path of a task file in the project. It runs on each host while its node is drained.
             type: text
             required: false
           - variable: rolling_drain_options
-            question_name: Options of the drain
-            question_description: "As YAML: delete_emptydir_data: true"
+            question_name: Drain options
+            question_description: "Options for the module drain, as YAML: delete_emptydir_data: true"
             type: textarea
             required: false
           - variable: rolling_drain_serial
@@ -281,7 +281,7 @@ workflow_job_templates:
   - name: scalebench
     natural_key: &workflow {type: workflow_job_template, name: scalebench, organization: *organization}
     organization: *organization
-    description: Benchmark, and tear down whatever becomes of that job
+    description: Run the benchmark, and then always the teardown
     ask_variables_on_launch: true
     survey_enabled: true
     related:

@@ -1,5 +1,6 @@
 ---
-# Beside another role: for delete_after and disable_eviction, and for a benchmark's pods on a dead node.
+# Bind this in addition to another role. The options delete_after and disable_eviction need it,
+# and so does a benchmark's cleanup when its pods are on a dead node.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

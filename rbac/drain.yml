@@ -1,5 +1,5 @@
 ---
-# For the module drain, the playbook rolling_drain, and a benchmark's stages with drain.
+# For the module drain, the playbook rolling_drain, and benchmark stages that drain a node.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -14,11 +14,11 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # Optional: a pod goes as soon as its budget allows, and check mode can judge budgets.
+  # Optional: to evict a pod as soon as its budget allows, and to evaluate budgets in check mode.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
-  # Optional: an event for each pod that is removed.
+  # Optional: to record an event for each pod that is removed.
   - apiGroups: [""]
     resources: [events]
     verbs: [create]

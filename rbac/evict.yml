@@ -11,11 +11,11 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
-  # Optional: a pod goes as soon as its budget allows, and check mode can judge budgets.
+  # Optional: to evict a pod as soon as its budget allows, and to evaluate budgets in check mode.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
-  # Optional: an event for each pod that is removed.
+  # Optional: to record an event for each pod that is removed.
   - apiGroups: [""]
     resources: [events]
     verbs: [create]

@@ -1,5 +1,5 @@
 ---
-# For the module gpu_driver, together with the Role below.
+# For the module gpu_driver. Bind the Role below as well.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -11,7 +11,7 @@ rules:
   - apiGroups: [apps]
     resources: [daemonsets]
     verbs: [list]
-  # Optional: to notice NVIDIA's GPU Operator before it has started its DaemonSets.
+  # Optional: to detect NVIDIA's GPU Operator before it has started its DaemonSets.
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies]
     verbs: [list]
@@ -21,7 +21,7 @@ rules:
     resourceNames: [sasecret-redacter.config.common-webhooks.networking.gke.io]
     verbs: [get]
 ---
-# The DaemonSets that it installs. Objects from a manifest of yours need rules of their own.
+# For the DaemonSets that gpu_driver installs. If you give it a manifest, add rules for the objects in it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

@@ -12,15 +12,15 @@ rules:
   - apiGroups: [apps]
     resources: [daemonsets]
     verbs: [list]
-  # Optional, unless unrestricted_clocks is on: to give up early when an installer keeps crashing.
+  # Optional, unless unrestricted_clocks is on: to fail early when an installer keeps crashing.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # Optional: the installer's log.
+  # Optional: to quote the installer's log in an error.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
-  # Optional: why an installer does not start.
+  # Optional: to report why an installer does not start.
   - apiGroups: [""]
     resources: [events]
     verbs: [list]

@@ -1,5 +1,5 @@
 ---
-# For hpa_bench.yml and teardown.yml. The cluster fills it with the rules of hpa-workload.yml and hpa-measure.yml.
+# For hpa_bench.yml and teardown.yml. Kubernetes aggregates into it the rules of hpa-workload.yml and hpa-measure.yml.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

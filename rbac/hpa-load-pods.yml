@@ -1,5 +1,5 @@
 ---
-# Beside scalebench-hpa-measure or scalebench-hpa-bench, for load from pods.
+# For sending load from pods. Bind it in addition to scalebench-hpa-measure or scalebench-hpa-bench.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -14,15 +14,15 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get]
-  # Kubernetes asks for create as well from 1.35.
+  # Kubernetes 1.35 and later require create as well as get.
   - apiGroups: [""]
     resources: [pods/portforward]
     verbs: [get, create]
-  # Optional: why a worker ended.
+  # Optional: to report why a worker exited.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
-  # Optional: why the workers' pods are refused.
+  # Optional: to report why the workers' pods were rejected.
   - apiGroups: [""]
     resources: [events]
     verbs: [list]

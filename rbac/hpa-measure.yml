@@ -1,5 +1,5 @@
 ---
-# For the module hpa_measure. It only reads.
+# For the module hpa_measure. It is read-only.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -10,7 +10,7 @@ rules:
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [get, list, watch]
-  # For another kind of scale target, replace these two.
+  # For another kind of scale target, replace the next two rules.
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch]
@@ -20,7 +20,7 @@ rules:
   - apiGroups: [""]
     resources: [pods, services, nodes]
     verbs: [list, watch]
-  # Optional: CPU readings, from which a pod's capacity is worked out.
+  # Optional: to read CPU usage, from which a pod's capacity is estimated.
   - apiGroups: [metrics.k8s.io]
     resources: [pods]
     verbs: [list]

@@ -8,11 +8,11 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch]
-  # Optional: why a job failed or is stuck.
+  # Optional: to report why a job failed or is stuck.
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]
-  # Optional: the log of a pod that failed.
+  # Optional: to quote a failed pod's log.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]

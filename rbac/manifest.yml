@@ -1,6 +1,6 @@
 ---
 # For the module manifest with Deployments. Each other kind needs a rule with the same verbs.
-# list and watch are only for wait, and delete is only for state absent.
+# Only `wait` needs list and watch, and only `state: absent` needs delete.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
