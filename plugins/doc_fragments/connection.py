@@ -10,6 +10,8 @@ notes:
   - Without O(kubeconfig), or O(host) with credentials, E(KUBECONFIG) or C(~/.kube/config) is used, and in a pod
     its service account.
   - Credentials from an exec plugin or a token file are renewed when they expire.
+  - On the controller, a relative path starts from the working directory and C(~) in an option is the home of whoever
+    runs the playbook, also under C(async) or C(become).
 options:
   kubeconfig:
     description: The path of a kubeconfig, several joined by colons, or its content as a dictionary.

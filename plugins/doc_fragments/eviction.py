@@ -14,14 +14,17 @@ attributes:
     support: full
 options:
   timeout:
-    description: Seconds for the whole task. After that it fails, and names each pod that is left and what holds it.
-    type: float
+    description:
+      - Seconds for the whole task. After that it fails, and names each pod that is left and what holds it.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
   grace_period:
     description:
       - Seconds that each pod gets to shut down. If unset or negative, the pod's own C(terminationGracePeriodSeconds).
       - With V(0) the pod's object is removed at once, while its containers may still run.
-    type: int
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
   wait:
     description: Wait until the pods are gone. Otherwise a pod is done once its eviction is accepted.
     type: bool
@@ -35,7 +38,8 @@ options:
     description:
       - Stop waiting for a pod that is still terminating this many seconds after its grace period, as on a dead node.
       - If unset or V(0), every pod is waited for.
-    type: float
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
   ignore_do_not_disrupt:
     description:
       - Also remove pods with the annotation C(karpenter.sh/do-not-disrupt).
@@ -51,7 +55,8 @@ options:
       - Delete the pods whose eviction is still refused after this many seconds. This B(bypasses disruption budgets).
       - In a drain it counts from the start of each node's turn. It must be below O(timeout).
       - It does not override C(karpenter.sh/do-not-disrupt).
-    type: float
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
   concurrency:
     description: The most eviction requests under way at one time, from 1 to 100.
     type: int
@@ -60,11 +65,14 @@ options:
     description:
       - Seconds until a refused pod is tried again. The pause doubles with each attempt.
       - A budget that is seen to open ends the pause.
-    type: float
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 0.1
   backoff_max:
-    description: The longest such pause in seconds. A budget that is seen to be closed is also tried this often.
-    type: float
+    description:
+      - The longest such pause in seconds. A budget that is seen to be closed is also tried this often.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 10
   events:
     description: Record a Kubernetes event on each pod that is removed, and on each node that fails to drain.

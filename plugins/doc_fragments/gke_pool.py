@@ -174,7 +174,9 @@ options:
     choices: [present, absent]
     default: present
   timeout:
-    description: Seconds for the whole task. GKE goes on after that, and the same task picks its work up.
-    type: float
+    description:
+      - Seconds for the whole task. GKE goes on after that, and the same task picks its work up.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 3600
 """ + textwrap.indent(POOL, "  ")

@@ -21,8 +21,10 @@ options:
       - For a known kind they are added to its own failures.
     type: raw
   timeout:
-    description: Seconds for the whole task. To gather the reasons for a failure may take a few more.
-    type: float
+    description:
+      - Seconds for the whole task. To gather the reasons for a failure may take a few more.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
   log_lines:
     description: How many of its last log lines to quote for each of up to three pods, from 0 to 1000.

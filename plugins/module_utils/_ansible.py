@@ -1,4 +1,8 @@
-"""The one place where a job's result or error becomes a task's result."""
+"""Runs a job as an Ansible module. The only file of module_utils that imports Ansible.
+
+It also holds the private names of Ansible's that the module's side uses: `_diff`, `_verbosity`, `no_log_values`,
+`_log_invocation` and `_return_formatted`. Those of the controller's side are in plugin_utils/_ansible_internals.py.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
 from ._failures import guarded
+from ._options import with_home_expanded, with_seconds
+from ._origin import controllers_home, enter_controllers_directory
 from ._task import Task
 
 Params = dict[str, Any]
@@ -21,6 +27,21 @@ Result = dict[str, Any]
 
 def missing(libraries: tuple[str, ...]) -> list[str]:
     return [name for name in libraries if importlib.util.find_spec(name) is None]
+
+
+def masked(value: Any, secrets: set[str]) -> Any:
+    """The value with each secret blanked, at any depth.
+
+    Ansible's own function for this is deprecated from 2.22 on, and its successor is not in 2.19.
+    """
+    if isinstance(value, dict):
+        return {key: masked(each, secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [masked(each, secrets) for each in value]
+    if isinstance(value, str):
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):
+            value = value.replace(secret, "********")
+    return value
 
 
 def _declaring_file() -> str:
@@ -59,17 +80,28 @@ class Module:
             return {"failed": True, "msg": missing_required_lib(", ".join(absent))}
         parent = parent or os.getppid()
         task = Task(check_mode=check_mode, diff=diff, show=show, cancelled=lambda: os.getppid() != parent)
-        return guarded(self.name, lambda: self.run(params, task), doing=lambda: task.last_line, verbosity=verbosity)
+        return guarded(
+            self.name,
+            lambda: self.run(with_seconds(self.argument_spec, params), task),
+            doing=lambda: task.last_line,
+            verbosity=verbosity,
+        )
 
     def main(self) -> None:
-        module = _DiscreetModule(argument_spec=self.argument_spec, supports_check_mode=True, **self.rules)
-        result = self.call(
-            module.params,
-            check_mode=module.check_mode,
-            diff=module._diff,
-            show=module.debug,
-            verbosity=module._verbosity,
-        )
+        """Run the module in a process of its own, as Ansible starts it."""
+        with controllers_home():
+            module = _DiscreetModule(argument_spec=self.argument_spec, supports_check_mode=True, **self.rules)
+            params = with_home_expanded(self.argument_spec, module.params)
+
+        def work() -> Result:
+            enter_controllers_directory(self.argument_spec, params)
+            return self.call(
+                params, check_mode=module.check_mode, diff=module._diff, show=module.debug, verbosity=module._verbosity
+            )
+
+        result = guarded(self.name, work, verbosity=module._verbosity)
+        if module.no_log_values:
+            result = masked(result, module.no_log_values)
         for warning in result.pop("warnings", ()):
             module.warn(warning)
         if result.pop("failed", False):

@@ -55,8 +55,10 @@ options:
     description: The folder of that file. By default E(DOCKER_CONFIG), else C(~/.docker).
     type: path
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description:
+      - Seconds for the whole task.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
 seealso:
   - module: scalebench.kube.image_build
@@ -111,6 +113,7 @@ from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._errors import InputError
 from ..module_utils._google.errors import classified
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -151,7 +154,7 @@ MODULE = Module(
         "image": {"type": "str"},
         "docker_login": {"type": "bool", "default": False},
         "docker_config": {"type": "path"},
-        "timeout": {"type": "float", "default": 600},
+        "timeout": {**DURATION, "default": 600},
         **GOOGLE_SPEC,
     },
     run,

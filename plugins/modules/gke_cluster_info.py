@@ -55,8 +55,10 @@ options:
       - The entry gets its own tokens through the Python that ran the task. With O(access_token) it holds that token.
     type: path
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description:
+      - Seconds for the whole task.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 300
 """
 
@@ -168,6 +170,7 @@ from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._google.errors import classified
 from ..module_utils._google.gke.options import ACCELERATOR, LOCATION
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -185,7 +188,7 @@ MODULE = Module(
         "labels": {"type": "dict"},
         "accelerator": ACCELERATOR,
         "kubeconfig": {"type": "path"},
-        "timeout": {"type": "float", "default": 300},
+        "timeout": {**DURATION, "default": 300},
         **GOOGLE_SPEC,
     },
     run,

@@ -35,8 +35,10 @@ options:
     elements: str
     default: []
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description:
+      - Seconds for the whole task.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
 """
 
@@ -73,6 +75,7 @@ from ..module_utils._errors import InputError, ScalebenchError
 from ..module_utils._google.errors import classified
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
 from ..module_utils._kube.options import CONNECTION_SPEC
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -100,7 +103,7 @@ MODULE = Module(
         "labels": {"type": "dict", "required": True},
         "namespace": {"type": "str"},
         "label_selectors": {"type": "list", "elements": "str", "default": []},
-        "timeout": {"type": "float", "default": 600},
+        "timeout": {**DURATION, "default": 600},
         **CONNECTION_SPEC,
         **GOOGLE_SPEC,
     },

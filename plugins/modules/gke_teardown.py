@@ -53,8 +53,10 @@ options:
     type: bool
     default: false
   timeout:
-    description: Seconds for the whole task. A quarter of them, and at most 300, are for a cluster's load balancers.
-    type: float
+    description:
+      - Seconds for the whole task. A quarter of them, and at most 300, are for a cluster's load balancers.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 3600
 """
 
@@ -90,6 +92,7 @@ error_kind:
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._google.errors import classified
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -117,7 +120,7 @@ MODULE = Module(
         },
         "kubeconfig": {"type": "path", "default": "~/.kube/scalebench"},
         "warn_of_others": {"type": "bool", "default": False},
-        "timeout": {"type": "float", "default": 3600},
+        "timeout": {**DURATION, "default": 3600},
         **GOOGLE_SPEC,
     },
     run,

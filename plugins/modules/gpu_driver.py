@@ -93,8 +93,10 @@ options:
     description: What O(url) must deliver, as C(sha256:) and 64 hexadecimal digits.
     type: str
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description:
+      - Seconds for the whole task.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 300
 """
 
@@ -143,6 +145,7 @@ resources:
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._errors import InputError
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 _SETTINGS = ("driver_version", "image", "mig_strategy", "runtime_class", "clocks_image")
@@ -191,7 +194,7 @@ MODULE = Module(
         "remote_src": {"type": "bool", "default": False},
         "url": {"type": "str"},
         "checksum": {"type": "str"},
-        "timeout": {"type": "float", "default": 300},
+        "timeout": {**DURATION, "default": 300},
         **CONNECTION_SPEC,
     },
     run,

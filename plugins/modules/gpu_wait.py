@@ -44,8 +44,10 @@ options:
     type: int
     default: 1
   timeout:
-    description: Seconds to wait.
-    type: float
+    description:
+      - Seconds to wait.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
   max_restarts:
     description:
@@ -141,6 +143,7 @@ elapsed:
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -170,7 +173,7 @@ MODULE = Module(
         "node_selectors": {"type": "raw"},
         "min_nodes": {"type": "int", "default": 1},
         "min_gpus": {"type": "int", "default": 1},
-        "timeout": {"type": "float", "default": 600},
+        "timeout": {**DURATION, "default": 600},
         "max_restarts": {"type": "int", "default": 3},
         "placeholder": {"type": "bool", "default": False},
         "placeholder_namespace": {"type": "str"},

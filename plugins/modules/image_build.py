@@ -71,8 +71,10 @@ options:
     type: dict
     default: {}
   timeout:
-    description: Seconds for the whole task. After them the build goes on, and the same task picks it up.
-    type: float
+    description:
+      - Seconds for the whole task. After them the build goes on, and the same task picks it up.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 3600
 seealso:
   - module: scalebench.kube.artifact_repository
@@ -140,6 +142,7 @@ error_kind:
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._google.errors import classified
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -169,7 +172,7 @@ MODULE = Module(
         "bucket": {"type": "str"},
         "service_account": {"type": "str"},
         "labels": {"type": "dict", "default": {}},
-        "timeout": {"type": "float", "default": 3600},
+        "timeout": {**DURATION, "default": 3600},
         **GOOGLE_SPEC,
     },
     run,

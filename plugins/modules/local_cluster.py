@@ -55,19 +55,23 @@ options:
     default: false
   metrics_resolution:
     description:
-      - Seconds between two readings of the kubelets, as C(--metric-resolution) of metrics-server. From 1 to 3600.
+      - Seconds between two scrapes of the kubelets, as C(--metric-resolution) of metrics-server. From 1 to 3600.
       - Below 10, the kubelets also measure that often.
-    type: float
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 15
   hpa_sync_period:
     description:
-      - Seconds between two looks of the autoscaler at each HorizontalPodAutoscaler. From 1 to 3600.
+      - Seconds between two syncs of each HorizontalPodAutoscaler. From 1 to 3600.
       - Changing it on a running cluster restarts the controller manager alone.
-    type: float
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 15
   timeout:
-    description: Seconds for the whole call, installation included.
-    type: float
+    description:
+      - Seconds for the whole call, installation included.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
   cache_dir:
     description: Where programs and images are kept between runs. Root runs them, so only root should write there.
@@ -159,6 +163,7 @@ from pathlib import Path
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._local import host
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -180,8 +185,8 @@ def run(params: Params, task: Task) -> Result:
             nodes=params["nodes"],
             images=[Path(path).absolute() for path in params["images"]],
             route_out=params["route_out"],
-            metrics_resolution=float(params["metrics_resolution"]),
-            hpa_sync_period=float(params["hpa_sync_period"]),
+            metrics_resolution=params["metrics_resolution"],
+            hpa_sync_period=params["hpa_sync_period"],
         )
         outcome = cluster.present(site, settings, task, params["timeout"])
         result = {
@@ -206,9 +211,9 @@ MODULE = Module(
         "nodes": {"type": "int", "default": 1},
         "images": {"type": "list", "elements": "path", "default": []},
         "route_out": {"type": "bool", "default": False},
-        "metrics_resolution": {"type": "float", "default": 15},
-        "hpa_sync_period": {"type": "float", "default": 15},
-        "timeout": {"type": "float", "default": 600},
+        "metrics_resolution": {**DURATION, "default": 15},
+        "hpa_sync_period": {**DURATION, "default": 15},
+        "timeout": {**DURATION, "default": 600},
         "cache_dir": {"type": "path", "default": "/var/cache/scalebench"},
         "state_dir": {"type": "path", "default": "/var/lib"},
     },

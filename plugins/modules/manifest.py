@@ -58,8 +58,10 @@ options:
     type: bool
     default: false
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description:
+      - Seconds for the whole task.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 300
   field_manager:
     description: The name under which the server records the fields as ours.
@@ -118,6 +120,7 @@ resources:
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -144,7 +147,7 @@ MODULE = Module(
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
         "namespace": {"type": "str"},
         "wait": {"type": "bool", "default": False},
-        "timeout": {"type": "float", "default": 300},
+        "timeout": {**DURATION, "default": 300},
         "field_manager": {"type": "str", "default": "scalebench"},
         "force_conflicts": {"type": "bool", "default": False},
         **CONNECTION_SPEC,

@@ -14,8 +14,9 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._ansible import Module, Result, missing
+from ..module_utils._ansible import Module, Result, masked, missing
 from ..module_utils._failures import guarded
+from ..module_utils._origin import origin_variables
 from ._ansible_internals import no_log_values, task_environment
 from ._ansible_internals import plain as plain
 from ._events import show, within_limit
@@ -71,11 +72,19 @@ class ControllerAction(InController):
 
     def _run_module(self, task_vars: dict[str, Any] | None) -> Result:
         args = self.arguments(dict(self._task.args))
-        local = self._connection.transport == "local" and not self._connection.become
-        if local and not self._task.async_val and not missing(self.module.requires):
+        on_controller = self._connection.transport == "local"
+        apart = self._connection.become or self._task.async_val or missing(self.module.requires)
+        if on_controller and not apart:
             return self.run_here(self.module, args, check_mode=bool(self._task.check_mode))
+        if on_controller:
+            self._pass_on(origin_variables())
         result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
         return result
+
+    def _pass_on(self, variables: dict[str, str]) -> None:
+        """Add to the task's `environment`, which is a list of dictionaries, or one alone."""
+        given = self._task.environment or []
+        self._task.environment = [*given, variables] if isinstance(given, list) else [given, variables]
 
     def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
         """A hook for what must happen on the controller, such as reading a file of the playbook."""
@@ -86,15 +95,3 @@ def playbook_pid() -> int:
     """As it was when this worker was forked. The playbook may have been killed since."""
     parent = multiprocessing.parent_process()
     return (parent and parent.pid) or os.getppid()
-
-
-def masked(value: Any, secrets: set[str]) -> Any:
-    """Ansible's own function for this is deprecated from 2.22 on, and its successor is not in 2.19."""
-    if isinstance(value, dict):
-        return {key: masked(each, secrets) for key, each in value.items()}
-    if isinstance(value, list | tuple | set):
-        return [masked(each, secrets) for each in value]
-    if isinstance(value, str):
-        for secret in sorted(filter(None, secrets), key=len, reverse=True):
-            value = value.replace(secret, "********")
-    return value

@@ -1,4 +1,4 @@
-from ansible_collections.scalebench.kube.plugins.plugin_utils._action import masked
+from ansible_collections.scalebench.kube.plugins.module_utils._ansible import masked
 
 
 def test_secrets_are_masked_at_any_depth_and_the_longest_first():

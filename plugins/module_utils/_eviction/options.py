@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from .._errors import InputError
+from .._options import DURATION, WHOLE_DURATION
 
 _MAX_CONCURRENCY = 100
 
@@ -72,17 +73,17 @@ class DrainSettings(Settings):
 
 
 EVICTION_SPEC: dict[str, dict[str, Any]] = {
-    "timeout": {"type": "float", "default": Settings.timeout},
-    "grace_period": {"type": "int"},
+    "timeout": {**DURATION, "default": Settings.timeout},
+    "grace_period": {**WHOLE_DURATION},
     "wait": {"type": "bool", "default": Settings.wait},
     "wait_for_replacements": {"type": "bool", "default": Settings.wait_for_replacements},
-    "skip_wait_for_delete_timeout": {"type": "float"},
+    "skip_wait_for_delete_timeout": {**DURATION},
     "ignore_do_not_disrupt": {"type": "bool", "default": Settings.ignore_do_not_disrupt},
     "disable_eviction": {"type": "bool", "default": Settings.disable_eviction},
-    "delete_after": {"type": "float"},
+    "delete_after": {**DURATION},
     "concurrency": {"type": "int", "default": Settings.concurrency},
-    "backoff_initial": {"type": "float", "default": Settings.backoff_initial},
-    "backoff_max": {"type": "float", "default": Settings.backoff_max},
+    "backoff_initial": {**DURATION, "default": Settings.backoff_initial},
+    "backoff_max": {**DURATION, "default": Settings.backoff_max},
     "events": {"type": "bool", "default": Settings.events},
 }
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from .._options import DURATION
+
 WAITING_SPEC: dict[str, dict[str, Any]] = {
     "success": {"type": "raw"},
     "failure": {"type": "raw"},
-    "timeout": {"type": "float", "default": 600},
+    "timeout": {**DURATION, "default": 600},
     "log_lines": {"type": "int", "default": 20},
 }

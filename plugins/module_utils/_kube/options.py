@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import InputError
+from .._options import PATHS_OR_CONTENT
+from .._values import boolean
 
 REQUIRES = ("kubernetes", "yaml")
 
 CONNECTION_SPEC: dict[str, dict[str, Any]] = {
-    "kubeconfig": {"type": "raw"},
+    "kubeconfig": {**PATHS_OR_CONTENT},
     "context": {"type": "str"},
     "host": {"type": "str"},
     "api_key": {"type": "str", "no_log": True},
@@ -27,8 +29,6 @@ CONNECTION_SPEC: dict[str, dict[str, Any]] = {
     "impersonate_groups": {"type": "list", "elements": "str"},
     "use_environment": {"type": "bool", "default": True},
 }
-
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +72,5 @@ def _from_text(variable: str, text: str, kind: str) -> Any:
     if kind == "list":
         return [part.strip() for part in text.split(",")]
     if kind == "bool":
-        if text.lower() not in _BOOLEANS:
-            raise InputError(f"{variable} must be true or false, not {text!r}.")
-        return _BOOLEANS[text.lower()]
+        return boolean(text, variable)
     return text

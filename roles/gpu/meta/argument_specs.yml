@@ -34,8 +34,8 @@ argument_specs:
         type: int
         default: 1
       gpu_timeout:
-        description: Seconds for the installation, and again for the wait.
-        type: float
+        description: Seconds for the installation, and again for the wait. Takes a unit too, as in V(10m).
+        type: raw
         default: 600
       gpu_max_restarts:
         description: The C(max_restarts) of M(scalebench.kube.gpu_wait).

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._names import nearest
+from ..._options import DURATION
 from ..names import is_zone, region_of
 
 LOCATION: dict[str, Any] = {"type": "list", "elements": "str", "aliases": ["zone", "region"]}
@@ -24,7 +25,7 @@ LIFECYCLE_SPEC: dict[str, dict[str, Any]] = {
     "location": {**LOCATION, "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "wait": {"type": "bool", "default": True},
-    "timeout": {"type": "float", "default": 3600},
+    "timeout": {**DURATION, "default": 3600},
 }
 POOL_SPEC: dict[str, dict[str, Any]] = {
     "num_nodes": {"type": "int"},
