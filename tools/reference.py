@@ -1,4 +1,4 @@
-"""Writes docs/reference/ from the documentation of the modules and the roles: python -m tools.reference"""
+"""Writes the settings' documentation for Ansible, and docs/reference/ from all of that: python -m tools.reference"""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+
+from . import declarations
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "docs/reference"
@@ -139,6 +141,8 @@ def _text(text: str) -> str:
 
 
 if __name__ == "__main__":
+    for generated, text in declarations.files().items():
+        generated.write_text(text)
     made = pages()
     FOLDER.mkdir(exist_ok=True)
     for stale in [path for path in FOLDER.glob("*.md") if path.name not in made]:

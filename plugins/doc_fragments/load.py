@@ -23,7 +23,7 @@ options:
     description: A locustfile whose users replace the built-in ones. Every stage then needs C(users).
     type: path
   request_timeout:
-    description: Seconds after which a request counts as failed.
-    type: float
+    description: The time after which a request counts as failed, in seconds or such as V(500ms).
+    type: raw
     default: 30
 """

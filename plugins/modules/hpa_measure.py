@@ -18,6 +18,7 @@ author: scalebench.kube maintainers
 extends_documentation_fragment:
   - scalebench.kube.connection
   - scalebench.kube.load
+  - scalebench.kube.request
 attributes:
   check_mode:
     description: Checks the options, and sends no load.
@@ -40,25 +41,6 @@ options:
   port:
     description: Where the Service has several ports, the name or number of one.
     type: str
-  url:
-    description: Where to send load, in place of the Service's address.
-    type: str
-  path:
-    description: The path and query of the GET request, unless O(url) has its own.
-    type: str
-    default: /
-  headers:
-    description: Headers of each request. Their values are not recorded or shown.
-    type: dict
-    default: {}
-  keep_alive:
-    description: Reuse connections. That pins traffic to the old pods unless a proxy balances each request.
-    type: bool
-    default: false
-  validate_url_certs:
-    description: Whether to verify the workload's certificate.
-    type: bool
-    default: true
   load_from:
     description:
       - Where the load comes from.
@@ -97,15 +79,15 @@ options:
     description: For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated.
     type: dict
   ready_timeout:
-    description: Seconds to wait for the baseline.
-    type: float
+    description: How long to wait for the steady state, in seconds or such as V(10m).
+    type: raw
     default: 600
   max_nodes:
-    description: The baseline also needs the cluster to have at most this many nodes, as it had before an earlier run.
+    description: The steady state also needs the cluster to have at most this many nodes, as it had before an earlier run.
     type: int
   start_delay:
-    description: Seconds between the baseline and the load, to vary where in the HPA's cycle the load begins.
-    type: float
+    description: The time between the steady state and the load, to vary where in the HPA's sync period the load begins.
+    type: raw
     default: 0
   run_dir:
     description: The folder for the record.
@@ -123,9 +105,22 @@ options:
     type: dict
     default: {}
   settings:
-    description: More settings to keep in the record's first line.
+    description: More settings to keep in the record's first line. Runs that differ in one are not compared as repeats.
     type: dict
     default: {}
+  identity:
+    description: Adjusts what makes two runs repeats of each other, for M(scalebench.kube.hpa_compare).
+    type: dict
+    suboptions:
+      settings:
+        description: Values that count in place of the settings of the same name. With null a setting does not count.
+        type: dict
+        default: {}
+      ignored:
+        description: Names that do not count, as in the C(ignore_settings) of M(scalebench.kube.hpa_compare).
+        type: list
+        elements: str
+        default: []
 """
 
 EXAMPLES = r"""
@@ -146,14 +141,17 @@ record:
   returned: success
   type: str
 nodes:
-  description: How many nodes the cluster had at the baseline.
+  description: How many nodes the cluster had in the steady state.
   returned: when load was sent
   type: int
 """
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._bench.load.options import LOAD_SPEC
+from ..module_utils._bench.model.request import Request
+from ..module_utils._bench.model.setting import options_of
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -177,11 +175,6 @@ MODULE = Module(
         "hpa": {"type": "str", "required": True},
         "service": {"type": "str"},
         "port": {"type": "str"},
-        "url": {"type": "str"},
-        "path": {"type": "str", "default": "/"},
-        "headers": {"type": "dict", "default": {}},
-        "keep_alive": {"type": "bool", "default": False},
-        "validate_url_certs": {"type": "bool", "default": True},
         "load_from": {"type": "str", "choices": ["controller", "hosts", "pods"], "default": "controller"},
         "load_workers": {"type": "int", "default": 1},
         "load_hosts": {
@@ -195,15 +188,23 @@ MODULE = Module(
         },
         "load_image": {"type": "str"},
         "load_node_selectors": {"type": "dict"},
-        "ready_timeout": {"type": "float", "default": 600},
+        "ready_timeout": {**DURATION, "default": 600},
         "max_nodes": {"type": "int"},
-        "start_delay": {"type": "float", "default": 0},
+        "start_delay": {**DURATION, "default": 0},
         "run_dir": {"type": "path", "required": True},
         "run_id": {"type": "str"},
         "owner": {"type": "str", "default": ""},
         "metadata": {"type": "dict", "default": {}},
         "settings": {"type": "dict", "default": {}},
+        "identity": {
+            "type": "dict",
+            "options": {
+                "settings": {"type": "dict", "default": {}},
+                "ignored": {"type": "list", "elements": "str", "default": []},
+            },
+        },
         **LOAD_SPEC,
+        **options_of(Request),
         **CONNECTION_SPEC,
     },
     run,

@@ -8,7 +8,7 @@ DOCUMENTATION = r"""
 module: hpa_plan
 short_description: Check the hpa_bench role's variables and settle what they leave open
 description:
-  - Reads every C(hpa_bench_*) variable of the play, converts it as the role's argument spec says, and fails on
+  - Reads every C(hpa_bench_*) variable of the play, converts it to its type, and fails on
     one that is unknown, malformed or at odds with another. It needs no cluster and changes nothing.
   - It runs on the controller alone.
 author: scalebench.kube maintainers

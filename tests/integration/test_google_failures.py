@@ -42,7 +42,7 @@ def backing(google, cluster, api):
 @pytest.fixture
 def options(tmp_path):
     """A killed run and its teardown share only the home folder."""
-    return {"cwd": tmp_path, "env": {"HOME": str(tmp_path), "ANSIBLE_ASYNC_DIR": str(tmp_path / "async")}}
+    return {"cwd": tmp_path, "env": {"HOME": str(tmp_path)}}
 
 
 def credentials_left(tmp_path):
@@ -85,9 +85,34 @@ def test_a_failure_at_any_stage_leaves_nothing(google, backing, options, tmp_pat
     assert left(google) == []
 
 
+FOREIGN = dict.fromkeys(("run", "plan", "time", "settle", "stays", "item", "cluster_name", "cluster_run_id"), "nightly")
+FOREIGN |= {"cluster_provider": "existing", "cluster_state": "absent", "cluster_created": False, "cluster_owner": "bob"}
+
+
+def test_no_foreign_variable_has_an_effect(google, backing, options):
+    variables = SMALL | FOREIGN | {"hpa_bench_namespace": "foreign", "hpa_bench_ready_timeout": "3s"}
+    backing.start_dns(wait=True)
+    code, output = run(ROOT / "hpa_bench.yml", variables=variables, **options)
+    assert (code, "for the steady state" in output.partition("[ERROR]")[2]) == (2, True), output
+    created = google.calls("*.clusters.create")[0].body["cluster"]
+    assert (created["name"], created["resourceLabels"]["scalebench-run"]) == ("scalebench-r1", "r1")
+    assert left(google) == []
+
+
+def test_a_run_that_made_a_cluster_and_deleted_none_says_so(google, backing, options):
+    variables = SMALL | {"hpa_bench_namespace": "relabelled", "hpa_bench_ready_timeout": "3s"}
+    backing.start_dns(wait=True)
+    with start(ROOT / "hpa_bench.yml", variables=variables, **options) as play:
+        read_until(play, "Deploy the workload")
+        google.container.cluster("scalebench-r1")["resourceLabels"]["scalebench-run"] = "another"
+        output = play.stdout.read()
+    assert play.returncode == 2
+    assert "The run created the cluster scalebench-r1, and the cleanup found none" in output.partition("the verdict")[2]
+
+
 def test_teardown_finds_what_a_killed_run_left(google, backing, options, tmp_path):
     with start(ROOT / "hpa_bench.yml", variables=BUILT | {"hpa_bench_namespace": "killed"}, **options) as play:
-        read_until(play, "TASK [scalebench.kube.hpa_bench : Wait for the baseline")
+        read_until(play, "TASK [scalebench.kube.hpa_bench : Wait for the steady state")
         os.kill(play.pid, signal.SIGKILL)
     before = left(google)
     assert len(before) == 4

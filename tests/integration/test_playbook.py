@@ -20,7 +20,7 @@ def test_a_wrong_setting_fails_before_anything_is_started(tmp_path, args, messag
     code, output = run(ROOT / "hpa_bench.yml", "-e", "hpa_bench_provider=existing", *args, cwd=tmp_path)
     assert code == 2, output
     assert message in output
-    assert "Use the provider" not in output
+    assert "Start the cluster" not in output
     assert not (tmp_path / "results").exists()
 
 

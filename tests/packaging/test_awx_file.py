@@ -5,8 +5,6 @@ import re
 import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.answers import typed
-from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
 from tests.support.awx import IMPORT, TEMPLATES, questions
 from tests.support.playbook import ROOT
@@ -17,7 +15,7 @@ FITS = {
     "text": (str, {"str", "path", "list", "raw"}),
     "textarea": (str, {"list", "dict", "raw"}),
     "integer": (int, {"int", "raw"}),
-    "float": (float, {"float"}),
+    "float": (float, {"float", "raw"}),
     "multiplechoice": (str, {"str", "bool"}),
 }
 
@@ -93,31 +91,3 @@ def test_the_workflow_always_tears_down_and_shows_a_failure():
         "always_nodes": [nodes["teardown"]["natural_key"]],
         "failure_nodes": [nodes["failed"]["natural_key"]],
     }
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "value"),
-    [
-        ("repeats", " \n", None),
-        ("profile", " step ", "step"),
-        ("manifests", "a.yml, b.yml\r\nmy c.yml\r\n", ["a.yml", "b.yml", "my c.yml"]),
-        ("manifests", '["a,b.yml"]', ["a,b.yml"]),
-        ("manifests", "- a.yml\n- b.yml", ["a.yml", "b.yml"]),
-        ("stages", "\ufeff- {duration: 060, rate: 2}\r\n", [{"duration": "060", "rate": 2}]),
-        ("thresholds", '{"figure": "jitter", "max": 1}', [{"figure": "jitter", "max": 1}]),
-        ("sweep", "  target_cpu: [50, 70]\n  fib_n: [1]", {"target_cpu": [50, 70], "fib_n": [1]}),
-        ("sweep", "# none today", None),
-        ("metadata", "team=shop, tier=1", "team=shop, tier=1"),
-    ],
-)
-def test_typed_text_gets_the_options_type(name, text, value):
-    assert typed(f"hpa_bench_{name}", text, BENCH[f"hpa_bench_{name}"]) == value
-
-
-@pytest.mark.parametrize(
-    "text", ["hunter2", "[hunter2]", "a=1\nb=hunter2", "a: 'hunter2", "a: hunter2\n---\nb: 2", "a: 1\na: hunter2"]
-)
-def test_text_that_is_no_dictionary_is_refused_and_not_quoted(text):
-    with pytest.raises(InputError, match="hpa_bench_headers") as caught:
-        typed("hpa_bench_headers", text, BENCH["hpa_bench_headers"])
-    assert "hunter2" not in str(caught.value)

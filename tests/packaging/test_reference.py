@@ -1,4 +1,10 @@
+from tools import declarations
 from tools.reference import FOLDER, pages
+
+
+def test_what_is_made_from_the_settings_is_current():
+    stale = [path.name for path, text in declarations.files().items() if path.read_text() != text]
+    assert stale == [], "Renew it: .venv/bin/python -m tools.reference"
 
 
 def test_the_reference_is_current():

@@ -21,7 +21,6 @@ def options(tmp_path):
     """Whatever a test leaves is deleted, and fails it."""
     env = {f"CLOUDSDK_API_ENDPOINT_OVERRIDES_{api.upper()}": "" for api in APIS}
     env |= {"GCP_SERVICE_ACCOUNT_FILE": str(Path(KEY).absolute()), "HOME": str(tmp_path)}
-    env["ANSIBLE_ASYNC_DIR"] = str(tmp_path / "async")
     variables = {
         "hpa_bench_provider": "gke",
         "hpa_bench_location": os.environ.get("SCALEBENCH_TEST_ZONE") or "us-central1-a",

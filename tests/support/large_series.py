@@ -13,17 +13,12 @@ PLAY = """
     - block:
         - import_role: {name: scalebench.kube.hpa_bench}
       rescue: # There is no cluster.
-        - debug: {msg: "PLANNED {{ _hpa_bench_input.plan.runs | length }}"}
-    - set_fact:
-        _hpa_bench_input: {plan: "{{ _hpa_bench_input.plan | combine({'run_dir': stored}) }}"}
-        _hpa_bench_run_dirs: "{{ query('fileglob', stored ~ '/*.run') | map('splitext') | map('first') | sort }}"
-        _hpa_bench_deployed: {skipped: true}
-      no_log: true
-    - import_role: {name: scalebench.kube.hpa_bench, tasks_from: finish}
+        - debug: {msg: "PLANNED {{ _hpa_bench_plan.runs | length }}"}
+    - command: mv {{ stored }} {{ hpa_bench_results_dir }}
+    - set_fact: {_hpa_bench_failure: {}, _hpa_bench_deploy: {}}
     - block:
-        - import_role: {name: scalebench.kube.hpa_bench, tasks_from: compare}
+        - import_role: {name: scalebench.kube.hpa_bench, tasks_from: finish}
       always:
-        - import_role: {name: scalebench.kube.hpa_bench, tasks_from: keep}
         - debug:
             msg: >-
               REGISTERED {{ hpa_bench_summaries | length }} {{ hpa_bench_summary.pods | length }}
@@ -35,13 +30,14 @@ PLAY = """
 def check_large_series(job_pod, runs, **options):
     stored = job_pod.directory / "stored"
     more = [pod(30 + n / 10, f"fib-7d9c5b6f84-{n:05}", ready=True, node="n1", started=True) for n in range(249)]
-    for number in range(runs):
-        keep(stored / f"{number:03}", cycle(10, *more, variant={"target_cpu": number}))
-        (stored / f"{number:03}.run").touch()
+    for number in range(1, runs + 1):
+        keep(stored / f"large/large-{number:0{len(str(runs))}}", cycle(10, *more, variant={"target_cpu": number}))
     (job_pod.project / "large.yml").write_text(PLAY)
     answers = {each["variable"]: "" for each in questions(TEMPLATES["benchmark"])} | {
         "hpa_bench_keep_alive": "false",
         "stored": str(stored),
+        "hpa_bench_results_dir": str(job_pod.directory / "results"),
+        "hpa_bench_run_id": "large",
         "hpa_bench_provider": "existing",
         "hpa_bench_stages": "- {duration: 10s, rate: 2}\r\n" * 100,
         "hpa_bench_repeats": str(runs),

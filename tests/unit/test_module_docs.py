@@ -7,7 +7,7 @@ from tests.support.playbook import ROOT
 
 PLUGINS = "ansible_collections.scalebench.kube.plugins"
 # These two are action plugins alone.
-MODULES = sorted({path.stem for path in (ROOT / "plugins/modules").glob("*.py")} - {"hpa_plan", "hpa_load_host"})
+MODULES = sorted({path.stem for path in (ROOT / "plugins/modules").glob("[!_]*.py")} - {"hpa_plan", "hpa_load_host"})
 
 
 def essence(options):

@@ -1,11 +1,18 @@
 ---
-- name: Forget any earlier cluster of this play
-  ansible.builtin.set_fact:
-    cluster_connection: {}
-    cluster_created: false
-    cluster_lifecycle: []
-    cluster_gpus: []
-  when: cluster_state == 'present'
+- name: Provide or remove the cluster, and set the facts even if that fails
+  block:
+    - name: Make the cluster {{ cluster_state }}
+      scalebench.kube._step: {name: manage_cluster}
+      vars: {ansible_become: true, ansible_become_user: root} # Only a local cluster makes use of it.
+      register: _cluster_result
 
-- name: Use the provider {{ cluster_provider }}
-  ansible.builtin.include_tasks: "{{ 'google_' ~ cluster_state if cluster_provider in ['gke', 'autopilot'] else cluster_provider }}.yml"
+  always:
+    - name: Set the cluster's facts
+      ansible.builtin.set_fact:
+        cluster_connection: "{{ _cluster_result.cluster.connection | default({}) }}"
+        cluster_created: "{{ _cluster_result.cluster.created | default(false) }}"
+        cluster_python_image: "{{ _cluster_result.cluster.python_image | default('python:3.12-slim') }}"
+        cluster_metadata: "{{ _cluster_result.cluster.metadata | default({}) }}"
+        cluster_lifecycle: "{{ _cluster_result.cluster.lifecycle | default([]) }}"
+        cluster_gpus: "{{ _cluster_result.cluster.gpus | default([]) }}"
+      no_log: true # A kubeconfig may be given as a dictionary, with its keys.

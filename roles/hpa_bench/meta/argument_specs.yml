@@ -1,37 +1,34 @@
 ---
-# The hpa_plan module converts and checks the variables by this file, and takes the defaults from it.
+# Made from the settings' declarations by `make reference`. Do not edit it.
 argument_specs:
   main:
     short_description: Benchmark a Horizontal Pod Autoscaler
     description:
-      - Prepares a cluster and a workload, sends load, records how the autoscaler answers, and cleans up.
-      - Sets C(hpa_bench_summary) and C(hpa_bench_samples), and fails if a run is invalid or misses a threshold.
-      - Of several runs, those hold the last one's summary and all samples. C(hpa_bench_summaries) has every summary,
-        and C(hpa_bench_comparison) the result of M(scalebench.kube.hpa_compare).
-      - Any other variable that begins with C(hpa_bench_) is an error. An empty string means unset, and a list or a
-        dictionary may be YAML or JSON text.
+      - Prepares a cluster and a workload, sends load, records how the autoscaler answers, and cleans
+        up.
+      - Sets C(hpa_bench_summary) and C(hpa_bench_samples), and fails if a run is invalid or misses a
+        threshold.
+      - Of several runs, those hold the last one's summary and all samples. C(hpa_bench_summaries) has
+        every summary, and C(hpa_bench_comparison) the result of M(scalebench.kube.hpa_compare).
+      - Any other variable that begins with C(hpa_bench_) is an error. An empty string means unset, and
+        a list or a dictionary may be YAML or JSON text.
       - In check mode it only checks the settings.
     author: scalebench.kube maintainers
-    options: &options
+    options: &id001
       hpa_bench_provider:
-        description: >-
-          V(local) starts a cluster on this machine. V(existing) uses yours. V(gke) creates a GKE Standard cluster and
-          V(autopilot) an Autopilot one, which cost money.
+        description: V(local) starts a cluster on this machine. V(existing) uses yours. V(gke) creates
+          a GKE Standard cluster, which costs money. V(autopilot) creates an Autopilot cluster, which
+          costs money.
         type: str
-        choices: [local, existing, gke, autopilot]
+        choices:
+          - local
+          - existing
+          - gke
+          - autopilot
         default: local
-      hpa_bench_kubeconfig:
-        description: >-
-          For an existing cluster, a kubeconfig's path or content. By default C(K8S_AUTH_*), E(KUBECONFIG) or
-          C(~/.kube/config).
-        type: raw
-      hpa_bench_context:
-        description: For an existing cluster, the kubeconfig's context.
-        type: str
       hpa_bench_cluster_name:
-        description: >-
-          The name of the local cluster, by default C(scalebench), or of Google's, by default C(scalebench-) and the
-          run's id. For an existing one, only a label for the samples.
+        description: The name of the local cluster, by default C(scalebench), or of Google's, by default
+          C(scalebench-) and the run's id. For an existing one, only a label for the samples.
         type: str
       hpa_bench_keep_cluster:
         description: Leave a cluster that the run started. The workload is removed all the same.
@@ -44,39 +41,41 @@ argument_specs:
         description: Image archives to import into the local cluster.
         type: list
         elements: path
+        default: []
       hpa_bench_local_route_out:
         description: Let the local cluster reach the outside, to pull images. By default it cannot.
         type: bool
       hpa_bench_local_sync_period:
-        description: Seconds between the local HPA controller's decisions. By default 15, as in Kubernetes.
-        type: int
+        description: The time between the local HPA controller's decisions. By default 15 s, as in Kubernetes.
+        type: raw
       hpa_bench_local_metrics_resolution:
-        description: Seconds between the local metrics API's readings. By default 15, as in metrics-server.
-        type: int
+        description: The time between the local metrics API's readings. By default 15 s, as in metrics-server.
+        type: raw
       hpa_bench_local_cache_dir:
         description: Where the local cluster keeps its programs between runs. By default C(/var/cache/scalebench).
         type: path
-      hpa_bench_project:
-        description: The Google Cloud project. By default E(GCP_PROJECT), else the one that the credentials name.
+      hpa_bench_kubeconfig:
+        description: For an existing cluster, a kubeconfig's path or content. By default C(K8S_AUTH_*),
+          E(KUBECONFIG) or C(~/.kube/config).
+        type: raw
+      hpa_bench_context:
+        description: For an existing cluster, the kubeconfig's context.
         type: str
       hpa_bench_location:
-        description: >-
-          A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need it. Autopilot takes the
-          zone's region.
+        description: A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need
+          it. Autopilot takes the zone's region.
         type: str
-      hpa_bench_google_credentials:
-        description: How to log in to Google. By default by C(GCP_*), else by Application Default Credentials.
+      hpa_bench_gke_options:
+        description: More options of M(scalebench.kube.gke_cluster), such as C(release_channel) or C(node_pools).
         type: dict
-        options:
-          auth_kind:
-            description: Where tokens come from.
-            type: str
-            choices: [application, serviceaccount, machineaccount, accesstoken]
-          service_account_file: {description: The path of a JSON key., type: path}
-          service_account_contents: {description: That key itself., type: raw}
-          service_account_email: {description: Which of the machine's accounts to use., type: str}
-          access_token: {description: A token. It must outlast the run., type: str}
-          auth_scopes: {description: The scopes of the tokens., type: list, elements: str}
+      hpa_bench_build_image:
+        description: Build the built-in workload's image with Cloud Build while the cluster comes up,
+          into a repository that goes with the run.
+        type: bool
+      hpa_bench_build_context:
+        description: A folder with a Dockerfile to build in that way. Your manifests' templates find the
+          image in C(hpa_bench_built_image).
+        type: path
       hpa_bench_machine_type:
         description: The machines of GKE's default pool. By default C(n4-standard-2).
         type: str
@@ -86,37 +85,82 @@ argument_specs:
       hpa_bench_max_nodes:
         description: Its most nodes in each zone. By default 50.
         type: int
-      hpa_bench_gke_options:
-        description: More options of M(scalebench.kube.gke_cluster), such as C(release_channel) or C(node_pools).
+      hpa_bench_project:
+        description: The Google Cloud project. By default E(GCP_PROJECT), else the one that the credentials
+          name.
+        type: str
+      hpa_bench_google_credentials:
+        description: How to log in to Google. By default by C(GCP_*), else by Application Default Credentials.
         type: dict
-      hpa_bench_build_image:
-        description: >-
-          Build the built-in workload's image with Cloud Build while the cluster comes up, into a repository that goes
-          with the run.
-        type: bool
-      hpa_bench_build_context:
-        description: >-
-          A folder with a Dockerfile to build in that way. Your manifests' templates find the image in
-          C(hpa_bench_built_image).
-        type: path
+        options:
+          auth_kind:
+            description: Where tokens come from.
+            type: str
+            choices:
+              - application
+              - serviceaccount
+              - machineaccount
+              - accesstoken
+          service_account_file:
+            description: The path of a JSON key.
+            type: path
+          service_account_contents:
+            description: That key itself.
+            type: raw
+          service_account_email:
+            description: Which of the machine's accounts to use.
+            type: str
+          access_token:
+            description: A token. It must outlast the run.
+            type: str
+          auth_scopes:
+            description: The scopes of the tokens.
+            type: list
+            elements: str
       hpa_bench_namespace:
-        description: The namespace that the run creates and deletes. By default the manifests' own, else C(fib).
+        description: The namespace that the run creates and deletes. By default the manifests' own, else
+          C(fib).
         type: str
+      hpa_bench_manifests:
+        description: Files with your own workload, HPA and Service, in place of the built-in ones. Those
+          that end in C(.j2) are templates.
+        type: list
+        elements: path
+        default: []
+      hpa_bench_scale_target:
+        description: Where your manifests have several HPAs, the target of the one to measure, such as
+          C(Deployment/web).
+        type: str
+      hpa_bench_service:
+        description: Where your manifests have several LoadBalancer or NodePort Services, the one to send
+          load to.
+        type: str
+      hpa_bench_port:
+        description: Where that Service has several ports, the name or number of one.
+        type: raw
+      hpa_bench_job:
+        description: A file with a job of any kind that M(scalebench.kube.job) knows, to seed or warm
+          the workload. It runs in the run's namespace once the workload is ready, and before the load.
+          One that ends in C(.j2) is a template.
+        type: path
+      hpa_bench_ready_timeout:
+        description: How long to wait for the workload's steady state, in seconds or such as V(10m).
+        type: raw
+        default: 600
       hpa_bench_size:
-        description: >-
-          Defaults for the built-in workload and the profile. V(small), the default, fits two cores. V(perfkit) is
-          PerfKitBenchmarker's, and the default on V(gke) and V(autopilot).
+        description: Defaults for the built-in workload and the profile. V(small), the default, fits two
+          cores. V(perfkit) is PerfKitBenchmarker's, and the default on Google Cloud.
         type: str
-        choices: [small, perfkit]
+        choices:
+          - small
+          - perfkit
       hpa_bench_image:
-        description: >-
-          An image with C(python3) for the built-in workload. By default the local cluster's own, else
-          C(python:3.12-slim).
+        description: An image with C(python3) for the built-in workload. By default the local cluster's
+          own, else C(python:3.12-slim).
         type: str
       hpa_bench_fib_n:
-        description: >-
-          Which Fibonacci number a request computes. Each one more costs 1.6 times the CPU. By default 24, or 30 for
-          V(perfkit).
+        description: Which Fibonacci number a request computes. Each one more costs 1.6 times the CPU.
+          By default 24, or 30 for V(perfkit).
         type: int
       hpa_bench_workers:
         description: Worker processes in a pod. By default 4.
@@ -137,8 +181,9 @@ argument_specs:
         description: Whether pods have a readiness probe. By default they do, except for V(perfkit).
         type: bool
       hpa_bench_readiness_delay:
-        description: Seconds before the first readiness probe. By default 0.
-        type: int
+        description: The time before the first readiness probe, in seconds or such as V(1m). By default
+          0.
+        type: raw
       hpa_bench_runtime_class:
         description: The pods' runtime class.
         type: str
@@ -148,164 +193,224 @@ argument_specs:
       hpa_bench_tolerations:
         description: The pods' tolerations, as in Kubernetes.
         type: list
-        elements: dict
         options:
-          key: {description: The taint's key., type: str}
-          operator: {description: How the value is compared., type: str, choices: [Equal, Exists]}
-          value: {description: The taint's value., type: str}
-          effect: {description: The taint's effect., type: str, choices: [NoSchedule, PreferNoSchedule, NoExecute]}
-          tolerationSeconds: {description: How long a NoExecute taint is borne., type: int}
+          key:
+            description: The taint's key.
+            type: str
+          operator:
+            description: How the value is compared.
+            type: str
+            choices:
+              - Equal
+              - Exists
+          value:
+            description: The taint's value.
+            type: str
+          effect:
+            description: The taint's effect.
+            type: str
+            choices:
+              - NoSchedule
+              - PreferNoSchedule
+              - NoExecute
+          tolerationSeconds:
+            description: How long a NoExecute taint is tolerated.
+            type: raw
+        elements: dict
       hpa_bench_service_type:
         description: The built-in Service's type. By default V(LoadBalancer). V(ClusterIP) needs O(hpa_bench_url).
         type: str
-        choices: [LoadBalancer, NodePort, ClusterIP]
+        choices:
+          - LoadBalancer
+          - NodePort
+          - ClusterIP
       hpa_bench_min_replicas:
-        description: The HPA's minimum, which is the baseline. By default 1, or 5 for V(perfkit).
+        description: The HPA's minimum, at which the load starts. By default 1, or 5 for V(perfkit).
         type: int
       hpa_bench_max_replicas:
         description: The HPA's maximum. By default 8, or 250 for V(perfkit).
         type: int
       hpa_bench_target_cpu:
-        description: The HPA's target, in percent of the CPU request. By default 70.
-        type: int
+        description: The HPA's target, in percent of the CPU request, such as V(70) or V(70%). By default
+          70.
+        type: raw
       hpa_bench_behavior:
-        description: >-
-          The HPA's C(behavior), as in Kubernetes. Each key that you give replaces that of the default, which scales up
-          at once and down after 10 s, or 60 s for V(perfkit).
+        description: The HPA's C(behavior), as in Kubernetes. Each key that you give replaces that of
+          the default, which scales up at once and down after 10 s, or 60 s for V(perfkit).
         type: dict
         options:
           scaleUp:
             description: The rules for scaling up.
             type: dict
-            options: &scaling_rules
-              stabilizationWindowSeconds: {description: How long a recommendation must hold., type: int}
-              selectPolicy: {description: Which policy counts., type: str, choices: [Max, Min, Disabled]}
-              tolerance: {description: How far from the target is close enough., type: raw}
+            options:
+              stabilizationWindowSeconds:
+                description: How long a recommendation must hold.
+                type: raw
+              selectPolicy:
+                description: Which policy counts.
+                type: str
+                choices:
+                  - Max
+                  - Min
+                  - Disabled
+              tolerance:
+                description: How far from the target is close enough.
+                type: raw
               policies:
                 description: Limits on the pace.
                 type: list
-                elements: dict
                 options:
-                  type: {description: The unit of the value., type: str, choices: [Pods, Percent], required: true}
-                  value: {description: The most change in a period., type: int, required: true}
-                  periodSeconds: {description: The period., type: int, required: true}
+                  type:
+                    description: The unit of the value.
+                    type: str
+                    choices:
+                      - Pods
+                      - Percent
+                    required: true
+                  value:
+                    description: The most change in a period.
+                    type: int
+                    required: true
+                  periodSeconds:
+                    description: The period.
+                    type: raw
+                    required: true
+                elements: dict
           scaleDown:
             description: The rules for scaling down.
             type: dict
-            options: *scaling_rules
+            options:
+              stabilizationWindowSeconds:
+                description: How long a recommendation must hold.
+                type: raw
+              selectPolicy:
+                description: Which policy counts.
+                type: str
+                choices:
+                  - Max
+                  - Min
+                  - Disabled
+              tolerance:
+                description: How far from the target is close enough.
+                type: raw
+              policies:
+                description: Limits on the pace.
+                type: list
+                options:
+                  type:
+                    description: The unit of the value.
+                    type: str
+                    choices:
+                      - Pods
+                      - Percent
+                    required: true
+                  value:
+                    description: The most change in a period.
+                    type: int
+                    required: true
+                  periodSeconds:
+                    description: The period.
+                    type: raw
+                    required: true
+                elements: dict
       hpa_bench_max_unavailable:
-        description: >-
-          Gives the built-in workload a disruption budget of this many pods, or a share such as V(25%). By default 1
-          where a stage drains or evicts, and otherwise no budget.
-        type: raw
-      hpa_bench_job:
-        description: >-
-          A file with a job of any kind that M(scalebench.kube.job) knows, to seed or warm the workload. It runs in the
-          run's namespace once the workload is ready, and before the load. One that ends in C(.j2) is a template.
-        type: path
-      hpa_bench_manifests:
-        description: >-
-          Files with your own workload, HPA and Service, in place of the built-in ones. Those that end in C(.j2) are
-          templates.
-        type: list
-        elements: path
-      hpa_bench_scale_target:
-        description: >-
-          Where your manifests have several HPAs, the target of the one to measure, such as C(Deployment/web).
-        type: str
-      hpa_bench_service:
-        description: Where your manifests have several LoadBalancer or NodePort Services, the one to send load to.
-        type: str
-      hpa_bench_port:
-        description: Where that Service has several ports, the name or number of one.
+        description: Gives the built-in workload a disruption budget of this many pods, or a share such
+          as V(25%). By default 1 where a stage drains or evicts, and otherwise no budget.
         type: raw
       hpa_bench_url:
         description: Where to send load, in place of the Service's address.
         type: str
       hpa_bench_path:
-        description: The path and query of the GET request. By default C(/calculate), or C(/) for your own manifests.
+        description: The path and query of the GET request, unless O(hpa_bench_url) has its own. The built-in
+          workload's is C(/calculate).
         type: str
+        default: /
       hpa_bench_headers:
         description: Headers of each request. Their values are not recorded or shown.
         type: dict
+        default: {}
       hpa_bench_keep_alive:
-        description: Reuse connections. That pins traffic to the old pods unless a proxy balances each request.
+        description: Reuse connections. That pins traffic to the old pods unless a proxy balances each
+          request.
         type: bool
         default: false
       hpa_bench_validate_url_certs:
         description: Whether to verify the workload's certificate.
         type: bool
         default: true
+      hpa_bench_request_timeout:
+        description: The time after which a request counts as failed, in seconds or such as V(500ms).
+        type: raw
+        default: 30
       hpa_bench_profile:
-        description: >-
-          V(quick), V(step), V(spike), V(rampup), or a YAML file with stages. By default V(quick), or V(rampup) for
-          V(perfkit).
+        description: V(quick), V(step), V(spike), V(rampup), or a YAML file with stages. By default V(quick),
+          or V(rampup) for V(perfkit).
         type: str
       hpa_bench_stages:
-        description: >-
-          The load, in place of a profile. Each stage has C(duration), C(rate) or C(users), and perhaps C(drain) or C(evict).
+        description: The load, in place of a profile. Each stage has C(duration), C(rate) or C(users),
+          and perhaps C(drain) or C(evict).
         type: list
         elements: dict
       hpa_bench_locustfile:
         description: Your own locustfile. It needs stages with C(users), or a C(LoadTestShape).
         type: path
       hpa_bench_load_from:
-        description: >-
-          Where the load comes from: this machine, O(hpa_bench_load_hosts), or pods on nodes apart from the workload. By
-          default V(hosts) if any are named, else V(pods) for V(gke) and V(autopilot), else V(controller).
+        description: 'Where the load comes from: this machine, O(hpa_bench_load_hosts), or pods on nodes
+          apart from the workload. By default V(hosts) if any are named, else V(pods) on Google Cloud,
+          else V(controller).'
         type: str
-        choices: [controller, hosts, pods]
+        choices:
+          - controller
+          - hosts
+          - pods
       hpa_bench_load_workers:
-        description: Processes that send load, each on one core. On each machine, or in all for V(pods). By default 1.
+        description: Processes that send load, each on one core. On each machine, or in all for V(pods).
         type: int
+        default: 1
       hpa_bench_load_hosts:
-        description: Hosts and groups of the inventory that send the load. Ansible's SSH settings for each apply.
+        description: Hosts and groups of the inventory that send the load. Ansible's SSH settings for
+          each apply.
         type: list
         elements: str
+        default: []
       hpa_bench_load_image:
-        description: For V(pods), an image with Locust. By default C(locustio/locust) in this machine's version.
+        description: For V(pods), an image with Locust. By default C(locustio/locust) in this machine's
+          version.
         type: str
       hpa_bench_load_node_selectors:
-        description: >-
-          For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated. Without it, V(gke)
-          and V(autopilot) add nodes for them.
+        description: For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated.
+          Without it, the providers on Google Cloud add nodes for them.
         type: dict
-      hpa_bench_request_timeout:
-        description: Seconds after which a request counts as failed.
-        type: float
-        default: 30
-      hpa_bench_ready_timeout:
-        description: Seconds to wait for the workload's baseline.
-        type: float
-        default: 600
       hpa_bench_objective_latency_ms:
-        description: The objective for latency, in milliseconds. By default 500.
-        type: float
+        description: The latency that O(hpa_bench_objective_percentile) of a second's requests must keep,
+          in milliseconds or such as V(1.5s). A new run's default is 500.
+        type: raw
       hpa_bench_objective_percentile:
-        description: Which percentile of a second's requests must meet it. By default 95.
-        type: float
+        description: The percentile that O(hpa_bench_objective_latency_ms) limits. A new run's default
+          is 95.
+        type: raw
       hpa_bench_objective_error_rate:
-        description: The share of a second's requests that may fail, from 0 to 1. By default 0.01.
-        type: float
+        description: The share of a second's requests that may fail, such as V(0.05) or V(5%). A new run's
+          default is 1%.
+        type: raw
       hpa_bench_pod_capacity:
-        description: >-
-          The requests a second, or users, that one pod can serve. Demand and the elasticity figures follow from it. By
-          default it is measured, as the rate at which a pod uses the CPU that it requests.
+        description: The requests a second, or the users, that one pod can serve. Demand and the elasticity
+          figures follow from it. A new run's default is to measure it, as the rate at which a pod uses
+          the CPU that it requests.
         type: float
       hpa_bench_repeats:
         description: How often to run each variant, on one cluster.
         type: int
         default: 1
       hpa_bench_sweep:
-        description: >-
-          Lists of values by the setting's name, such as C(target_cpu). Every combination is a variant. It takes the
-          settings of the workload and the load, and variables that your own templates use. At most 200 runs in all.
+        description: Lists of values by the setting's name, such as C(target_cpu). Every combination is
+          a variant. It takes the settings of the workload and the load, and variables that your own templates
+          use. At most 200 runs in all.
         type: dict
       hpa_bench_settle_timeout:
-        description: >-
-          Seconds that a later run may wait for the nodes to fall back to the first run's number. With 0 it does not
-          wait for that.
-        type: float
+        description: How long a later run may wait for the nodes to fall back to the first run's number,
+          in seconds or such as V(30m). With 0 it does not wait for that.
+        type: raw
         default: 1800
       hpa_bench_thresholds:
         description: Limits that fail the play, as the C(thresholds) of M(scalebench.kube.hpa_compare).
@@ -319,16 +424,15 @@ argument_specs:
         type: path
         default: results
       hpa_bench_bucket:
-        description: >-
-          A Cloud Storage bucket, perhaps with a folder, such as C(gs://my-results/hpa). The run's folder is copied there,
-          also if the run is invalid or misses a threshold.
+        description: A Cloud Storage bucket, perhaps with a folder, such as C(gs://my-results/hpa). The
+          run's folder is copied there, also if the run is invalid or misses a threshold.
         type: str
       hpa_bench_bigquery_table:
         description: A table that gets the samples, as C(dataset.table) or C(project.dataset.table).
         type: str
       hpa_bench_run_id:
-        description: >-
-          The run's id. By default the time and four random digits. For a teardown, the run whose leavings go.
+        description: The run's id. By default the time and four random digits. For a teardown, the run
+          whose resources go.
         type: str
       hpa_bench_owner:
         description: The C(owner) of the samples. By default your user name.
@@ -337,7 +441,8 @@ argument_specs:
         description: More metadata for every sample.
         type: dict
       hpa_bench_collapse_labels:
-        description: In the JSON file, give metadata as PerfKitBenchmarker's C(labels) string and not as an object.
+        description: In the JSON file, give metadata as PerfKitBenchmarker's C(labels) string and not
+          as an object.
         type: bool
         default: true
       hpa_bench_full_samples:
@@ -347,7 +452,8 @@ argument_specs:
   teardown:
     short_description: Remove what a cancelled run left
     description:
-      - Give it the run's variables. It removes the local cluster, or from an existing one the namespace if a run created it.
+      - Give it the run's variables. It removes the local cluster, or from an existing one the namespace
+        if a run created it.
       - On Google Cloud it deletes, by label, what your runs left in the location's region.
     author: scalebench.kube maintainers
-    options: *options
+    options: *id001

@@ -1,49 +1,42 @@
 ---
-- name: Check the settings
-  scalebench.kube.hpa_plan:
-  register: _hpa_bench_input
+# The steps are in plugins/module_utils/_bench/steps. Each finds what it needs in the earlier ones' registered results.
+- name: Read the settings
+  scalebench.kube._step: {name: read_settings}
+  register: _hpa_bench_plan
 
-- name: Check each variant
-  ansible.builtin.include_tasks: check.yml
-  loop: "{{ range(_hpa_bench_input.plan.runs | selectattr('repeat', 'eq', 1) | length) | list }}"
-  loop_control:
-    loop_var: _hpa_bench_number
-    label: "{{ _hpa_bench_run.variant or 'the only one' }}"
+- name: Check the workload, the load generator and the places for the results
+  scalebench.kube._step: {name: check_inputs}
+  register: _hpa_bench_checks
 
 - name: Check the hosts that send the load
   ansible.builtin.import_tasks: load_hosts.yml
 
-- name: Check the places for the results
-  ansible.builtin.import_tasks: upload.yml
-  vars:
-    _hpa_bench_upload_state: checked
-  when: _hpa_bench_uploads
-
-- name: Benchmark and judge
+- name: Benchmark
   when: not ansible_check_mode
   block:
-    - name: Run the benchmark
-      ansible.builtin.import_tasks: run.yml
-
-    - name: Compare the runs
-      ansible.builtin.include_tasks: compare.yml
-      when: hpa_bench_summaries | selectattr('valid') | length > 0 and (plan.runs | length > 1 or plan.thresholds or plan.baseline) is truthy
-      vars:
-        plan: "{{ _hpa_bench_input.plan }}"
-
-    - name: Fail an invalid run
-      ansible.builtin.fail:
-        msg: >-
-          The run{{ ' ' ~ invalid[0].run_id if hpa_bench_summaries | length > 1 else '' }} is invalid.
-          {{ invalid[0].invalid_reasons | join(' ') }} Its data is in {{ _hpa_bench_input.plan.run_dir }}.
-      vars:
-        invalid: "{{ hpa_bench_summaries | rejectattr('valid') }}"
-      when: invalid | length > 0
-
-    - name: Note that every run is valid and within the thresholds
+    - name: Forget any earlier benchmark of this play
       ansible.builtin.set_fact:
-        _hpa_bench_passed: true
+        _hpa_bench_cluster: {}
+        _hpa_bench_deploy: {}
+        _hpa_bench_failure: {}
+
+    - name: Start the cluster
+      scalebench.kube._step: {name: start_cluster}
+      vars: {ansible_become: true, ansible_become_user: root} # Only a local cluster makes use of it.
+      register: _hpa_bench_cluster
+
+    - name: Measure each run
+      ansible.builtin.include_tasks: run.yml
+      loop: "{{ _hpa_bench_plan.runs }}"
+      loop_control:
+        loop_var: _hpa_bench_label
+        index_var: _hpa_bench_run
+
+  rescue:
+    - name: Keep the failure for the verdict
+      ansible.builtin.set_fact:
+        _hpa_bench_failure: "{{ ansible_failed_result }}"
 
   always:
-    - name: Keep the results, whatever they are
-      ansible.builtin.import_tasks: keep.yml
+    - name: Clean up, and give the results
+      ansible.builtin.import_tasks: finish.yml

@@ -1,47 +1,91 @@
-"""What makes two runs repeats of each other."""
+"""A run's identity: what affects its result. Runs with equal identities are repeats of each other."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import fnmatch
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..analysis.timeline import Timeline
 from ..model import words
+from ..model.stages import SHIPPED
 
-# These differ between repeats, or have no bearing on what is measured.
-_BESIDE_THE_POINT = frozenset(
+# What the role keeps among a record's settings that is no setting, or differs between repeats. A setting that is added
+# from now on says so in its declaration, and the record's `identity` passes that on.
+_INCIDENTAL = frozenset(
     {
-        *("run_id", "run_dir", "results_dir", "owner", "namespace"),
+        *("run_id", "run_dir", "results_dir", "owner", "namespace", "metadata"),
         *("repeat", "repeats", "sweep", "variant", "start_delay", "thresholds", "baseline"),
         *("judged_by", "template_variables", "settle_timeout"),
         *("keep_cluster", "local_cache_dir", "ready_timeout", "collapse_labels", "full_samples"),
     }
 )
-_UNLESS_STATED = {"load_from": "controller", "load_workers": 1}
+_UNLESS_STATED = {"load_from": "controller", "load_workers": 1, "validate_url_certs": True}
+# A record without `identity` has none of these.
+_DETAILS = ("pod_template.", "objects.", "headers.")
 
 
 def identity_of(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
-    """What was asked for, and what was found: a manifest or a cluster can change under the same settings."""
+    """What was asked for and what was found, since a manifest or a cluster can change under the same settings.
+
+    The names are flat, as in `hpa_spec.maxReplicas`.
+    """
+    header = timeline.record.header
+    recorded = header["settings"]
+    adjusted = header.get("identity") or _assumed_identity(recorded)
+    asked = {
+        **(recorded.get("variant") or {}),
+        **{name: value for name, value in recorded.items() if value is not None},
+    }
+    asked = {name: value for name, value in asked.items() if name not in _INCIDENTAL}
+    asked |= {name: value for name, value in adjusted["settings"].items() if value is not None or name in asked}
+    return without(dict(_flat(_UNLESS_STATED | asked | _found(timeline, summary))), adjusted["ignored"])
+
+
+def without(identity: Mapping[str, Any], patterns: Iterable[str]) -> dict[str, Any]:
+    """A pattern also takes all that is nested under the names which it matches."""
+    every = [each for pattern in patterns for each in (pattern, f"{pattern}.*")]
+    return {name: value for name, value in identity.items() if not any(fnmatch.fnmatchcase(name, p) for p in every)}
+
+
+def is_detail(name: str) -> bool:
+    """Whether only a record with an `identity` could tell this."""
+    return name.startswith(_DETAILS)
+
+
+def is_repeat_without_details(brief: Mapping[str, Any], detailed: Mapping[str, Any]) -> bool:
+    """Whether a run whose record has no `identity` is a repeat of one whose record has.
+
+    That can be known only of the built-in workload, whose pod template follows from its settings.
+    """
+    return "size" in brief and brief == without(detailed, ["pod_template"])
+
+
+def _found(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
     record = timeline.record
-    own, subject, capacity = record.header["settings"], record.last("subject"), summary["capacity"]
-    found = {
-        **_UNLESS_STATED,
-        **(own.get("variant") or {}),
-        **{name: value for name, value in own.items() if name != "metadata" and value is not None},
+    subject, capacity = record.last("subject"), summary["capacity"]
+    machine_types = {node["machine_type"] for node in record["node"] if node["at"] <= timeline.start}
+    return {
         **{f"objective_{name}": value for name, value in summary["objective"].items()},
         "pod_capacity": capacity["per_pod"] if capacity["source"] == "given" else None,
         "kubernetes_version": subject.get("kubernetes_version"),
-        "metadata": dict(record.header["metadata"]),
+        "metadata": record.header["metadata"],
         "hpa_spec": subject.get("hpa"),
         "containers": {each["name"]: each | {"name": None} for each in subject.get("containers", ())},
+        "pod_template": subject.get("pod_template"),
+        "machine_types": sorted(filter(None, machine_types)),
     }
-    if own.get("provider") not in (None, "existing"):  # A cluster that is made for each run may get a new name.
-        found["cluster_name"] = found["metadata"]["container_cluster_name"] = None
-    if own.get("provider") != "autopilot":  # Autopilot chooses machines anew each time.
-        found["machine_types"] = sorted(
-            {n["machine_type"] for n in record["node"] if n["at"] <= timeline.start} - {None}
-        )
-    return dict(_flat({name: value for name, value in found.items() if name not in _BESIDE_THE_POINT}))
+
+
+def _assumed_identity(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """For a record that has none, as those of the release ee5c1dd. It knew just these providers."""
+    ignored = []
+    if settings.get("provider") in ("local", "gke", "autopilot"):
+        ignored += ["cluster_name", "metadata.container_cluster_name"]
+    if settings.get("provider") == "autopilot":
+        ignored.append("machine_types")
+    is_file = settings.get("profile") not in SHIPPED and "profile" not in (settings.get("variant") or ())
+    return {"settings": {"profile": None} if is_file else {}, "ignored": ignored}
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..._options import DURATION
+
 LOAD_SPEC: dict[str, dict[str, Any]] = {
     "stages": {"type": "list", "elements": "dict"},
     "locustfile": {"type": "path"},
-    "request_timeout": {"type": "float", "default": 30},
+    "request_timeout": {**DURATION, "default": 30},
 }

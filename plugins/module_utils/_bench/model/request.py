@@ -139,7 +139,12 @@ class Request:
         return "\r\n".join([*lines, "", ""]).encode()
 
 
+def has_own_path(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(parts.path.strip("/") or parts.query)
+
+
 def join_url(url: str, path: str | None) -> str:
     """A URL with a path of its own is whole. A bare one gets `path`."""
     parts = urlsplit(url)
-    return url if parts.path.strip("/") or parts.query else f"{parts.scheme}://{parts.netloc}{path or '/'}"
+    return url if has_own_path(url) else f"{parts.scheme}://{parts.netloc}{path or '/'}"

@@ -15,7 +15,10 @@ import functools
 import hashlib
 import json
 import re
+from pathlib import Path
 from typing import Any
+
+from ..._errors import InputError
 
 HIDDEN = "(hidden)"
 
@@ -44,12 +47,22 @@ def digest(value: Any) -> str:
 @functools.lru_cache(4096)
 def _digest(content: bytes) -> str:
     slow = hashlib.pbkdf2_hmac("sha256", content, b"scalebench.kube", 10_000)
-    return f"digest {slow.hex()[:8]}"
+    return f"(digest {slow.hex()[:8]})"
+
+
+def file_digest(path: str) -> str:
+    """The file's name and content, without its folder."""
+    try:
+        with Path(path).open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").digest()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    return f"{Path(path).name} {digest(content)}"
 
 
 def fingerprint(name: str, value: Any) -> str:
     """What stands for a hidden value in a run's identity."""
-    return HIDDEN if is_credential(name) else f"({digest(value)})"
+    return HIDDEN if is_credential(name) else digest(value)
 
 
 def masked(url: str, *, digests: bool = False) -> str:

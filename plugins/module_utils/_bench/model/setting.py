@@ -41,11 +41,23 @@ class Setting:
     # Whether runs that differ in it are no repeats of each other. A function gives what counts of the value.
     identity: bool | Callable[[Any], Any] = True
 
+    @property
+    def is_secret(self) -> bool:
+        return self.hide is wholly
+
+    @property
+    def option(self) -> dict[str, Any]:
+        """As an entry of an argument spec."""
+        return dict(self.kind.spec) | ({} if self.default is None else {"default": self.default})
+
+    def given(self, given: Any, name: str) -> Any:
+        """The checked value, or None if it is unset. Blank text is unset, as a survey gives it."""
+        if given is None or (isinstance(given, str) and not given.removeprefix("\ufeff").strip()):
+            return None
+        return self.kind.read(given, name)
+
     def read(self, given: Any, name: str) -> Any:
-        """Blank text is unset, as a survey gives it."""
-        if isinstance(given, str) and not given.removeprefix("\ufeff").strip():
-            given = None
-        value = None if given is None else self.kind.read(given, name)
+        value = self.given(given, name)
         return copy.deepcopy(self.default) if value is None else value
 
     def public(self, value: Any) -> Any:
@@ -83,23 +95,24 @@ def read(group: type[Group], given: Mapping[str, Any], prefix: str = "") -> Grou
 
 def public(group: DataclassInstance) -> dict[str, Any]:
     """The values without their secrets."""
-    return {name: each.public(getattr(group, name)) for name, each in settings_of(group).items()}
+    shown = {name: each for name, each in settings_of(group).items() if not each.is_secret}
+    return {name: each.public(getattr(group, name)) for name, each in shown.items()}
 
 
 def identity(group: DataclassInstance) -> dict[str, Any]:
-    """What these values add to a run's identity. It holds no secret."""
-    found = {}
+    """What of these values counts in a run's identity, and None for what does not. It holds no secret."""
+    found: dict[str, Any] = {}
     for name, each in settings_of(group).items():
         value = getattr(group, name)
-        if each.identity and value is not None:
-            found[name] = each.identity(value) if callable(each.identity) else each.public(value)
+        if value is None or not each.identity:
+            found[name] = None
+        elif callable(each.identity):
+            found[name] = each.identity(value)
+        else:
+            found[name] = each.public(value)
     return found
 
 
 def options_of(group: type[DataclassInstance]) -> dict[str, dict[str, Any]]:
     """The group as a module's options."""
-    options = {name: dict(each.kind.spec) for name, each in settings_of(group).items()}
-    for name, each in settings_of(group).items():
-        if each.default is not None:
-            options[name]["default"] = each.default
-    return options
+    return {name: each.option for name, each in settings_of(group).items()}

@@ -1,173 +1,192 @@
-"""The settings of the built-in workload: its two sizes, and what Kubernetes would refuse."""
+"""The settings of the built-in workload, and the defaults of its two sizes."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 from typing import Any
 
 from kubernetes.utils import parse_quantity
 
 from ..._errors import InputError
-from .providers import google
+from ..._kube.labels import DNS_SUBDOMAIN
+from ..._values import PERCENT, SECONDS, Range
+from ..model import kinds
+from ..model.kinds import Key
+from ..model.setting import Kind, setting
+from . import behavior as hpa_behavior
 
-_COMMON: dict[str, Any] = {
-    "workers": 4,
-    "target_cpu": 70,
-    "readiness_delay": 0,
-    "runtime_class": None,
-    "node_selectors": {},
-    "tolerations": [],
-    "service_type": "LoadBalancer",
-    "max_unavailable": None,  # No disruption budget, unless a stage evicts.
-    "image": None,  # The provider's choice.
+NO_LIMIT = "none"
+PROFILES = {"small": "quick", "perfkit": "rampup"}
+
+_REPLICAS = kinds.whole_number(Range(1, 100_000))
+_TOLERATION = {
+    "key": Key(kinds.TEXT, "The taint's key."),
+    "operator": Key(kinds.choice("Equal", "Exists"), "How the value is compared."),
+    "value": Key(kinds.TEXT, "The taint's value."),
+    "effect": Key(kinds.choice("NoSchedule", "PreferNoSchedule", "NoExecute"), "The taint's effect."),
+    "tolerationSeconds": Key(kinds.whole_number(unit=SECONDS), "How long a NoExecute taint is tolerated."),
 }
+# The least and the most that a pod could use, and an example.
+_AMOUNTS = {"cpu": (Decimal("0.001"), 512, "250m"), "memory": (16 << 20, 1 << 44, "128Mi")}
 
 
-def _behavior(down_window: int) -> dict[str, Any]:
-    double = {"type": "Percent", "value": 100, "periodSeconds": 15}
-    many = {"type": "Pods", "value": 1000, "periodSeconds": 15}
-    return {
-        "scaleUp": {"stabilizationWindowSeconds": 0, "selectPolicy": "Max", "policies": [double, many]},
-        "scaleDown": {"stabilizationWindowSeconds": down_window, "selectPolicy": "Min", "policies": [double]},
-    }
+def _amount(resource: str, *, optional: bool = False) -> Kind:
+    least, most, example = _AMOUNTS[resource]
 
-
-SIZES: dict[str, dict[str, Any]] = {
-    "small": {
-        "profile": "quick",
-        "fib_n": 24,
-        "cpu_request": "100m",
-        "cpu_limit": "500m",
-        "memory_request": "64Mi",
-        "memory_limit": "128Mi",
-        "min_replicas": 1,
-        "max_replicas": 8,
-        "behavior": _behavior(10),
-        "readiness_probe": True,
-    },
-    "perfkit": {
-        "profile": "rampup",
-        "fib_n": 30,
-        "cpu_request": "1000m",
-        "cpu_limit": "2000m",
-        "memory_request": "2048Mi",
-        "memory_limit": "2048Mi",
-        "min_replicas": 5,
-        "max_replicas": 250,
-        "behavior": _behavior(60),
-        "readiness_probe": False,
-    },
-}
-
-SETTINGS = ("size", *_COMMON, *(name for name in SIZES["small"] if name != "profile"))
-
-_RANGES = {
-    "fib_n": (0, 45),
-    "workers": (1, 64),
-    "min_replicas": (1, 100_000),
-    "max_replicas": (1, 100_000),
-    "target_cpu": (1, 10_000),
-    "readiness_delay": (0, 3600),
-}
-_NAME = r"[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?"
-
-
-def size_of(given: Mapping[str, Any]) -> str:
-    return given["size"] or ("perfkit" if given["provider"] in google.PROVIDERS else "small")
-
-
-def resolve(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The size's values under the user's."""
-    size = size_of(given)
-    defaults: dict[str, Any] = {"size": size} | _COMMON | SIZES[size]
-    values = {name: defaults[name] if given[name] is None else given[name] for name in SETTINGS}
-    values["behavior"] = {
-        direction: rules | (values["behavior"].get(direction) or {})
-        for direction, rules in defaults["behavior"].items()
-    }
-    for name, (low, high) in _RANGES.items():
-        _within(values[name], f"hpa_bench_{name}", low, high)
-    if values["min_replicas"] >= values["max_replicas"]:
-        raise InputError(
-            f"hpa_bench_min_replicas ({values['min_replicas']}) must be below hpa_bench_max_replicas "
-            f"({values['max_replicas']}), or there is nothing to scale."
-        )
-    if values["readiness_delay"] and not values["readiness_probe"]:
-        raise InputError("hpa_bench_readiness_delay needs hpa_bench_readiness_probe=true.")
-    if values["service_type"] == "ClusterIP" and not given["url"]:
-        raise InputError("A ClusterIP Service cannot be reached from outside. Set hpa_bench_url as well.")
-    _check_resources(values, "cpu", least=Decimal("0.001"), most=Decimal(512), example="250m")
-    _check_resources(values, "memory", least=Decimal(16 << 20), most=Decimal(1 << 44), example="128Mi")
-    if given["provider"] == "local":
-        _check_fit(values, given["local_nodes"] or 1)
-    _check_behavior(values["behavior"])
-    values["max_unavailable"] = _budget(values["max_unavailable"])
-    values["node_selectors"] = _node_selectors(values["node_selectors"])
-    for name, pattern in (("runtime_class", r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?"), ("image", r"[\w.:/@+-]+")):
-        if values[name] and not re.fullmatch(pattern, values[name]):
-            raise InputError(f"hpa_bench_{name} is not a valid name: {values[name]!r}.")
-    return values
-
-
-def _within(value: int, what: str, low: int, high: int) -> None:
-    if isinstance(value, bool) or not low <= value <= high:
-        raise InputError(f"{what} must be from {low} to {high}, not {value}.")
-
-
-def _check_resources(values: dict[str, Any], resource: str, least: Decimal, most: Decimal, example: str) -> None:
-    amounts = []
-    for name in (f"{resource}_request", f"{resource}_limit"):
-        text = values[name] = str(values[name]).strip()
-        if text == "none" and name.endswith("limit"):
-            continue
+    def read(given: Any, name: str) -> str:
+        text = str(given).strip()
+        if optional and text == NO_LIMIT:
+            return text
         if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([mkMGT]|[KMGT]i)?", text) or not least <= parse_quantity(text) <= most:
-            raise InputError(f"hpa_bench_{name} must be a usable amount of {resource} such as {example}, not {text!r}.")
-        amounts.append(parse_quantity(text))
-    if amounts != sorted(amounts):
-        raise InputError(
-            f"hpa_bench_{resource}_request ({values[f'{resource}_request']}) is above "
-            f"hpa_bench_{resource}_limit ({values[f'{resource}_limit']}). Raise the limit, or set it to none."
-        )
+            raise InputError(f"{name} must be a usable amount of {resource} such as {example}, not {text!r}.")
+        return text
+
+    return Kind({"type": "raw"}, read)
 
 
-def _budget(given: Any) -> int | str | None:
+def _pods_or_share(given: Any, name: str) -> int | str:
     text = str(given).replace(" ", "")
-    if given is not None and not re.fullmatch(r"\d{1,6}|(100|\d\d?)%", text):
-        raise InputError(f"hpa_bench_max_unavailable must be a number of pods or a share such as 25%, not {given!r}.")
-    return None if given is None else text if text.endswith("%") else int(text)
+    if not re.fullmatch(r"\d{1,6}|(100|\d\d?)%", text):
+        raise InputError(f"{name} must be a number of pods or a share such as 25%, not {given!r}.")
+    return text if text.endswith("%") else int(text)
 
 
-def _check_fit(values: Mapping[str, Any], nodes: int) -> None:
-    """Each local node offers all of this machine's cores."""
-    cores = os.cpu_count() or 1
-    if values["min_replicas"] > cores // parse_quantity(values["cpu_request"]) * nodes:
+def _setting(kind: Kind, description: str) -> Any:
+    """Each can be swept, and takes its default from the size."""
+    return setting(kind, description, sweepable=True)
+
+
+@dataclass(frozen=True)
+class BuiltInSettings:
+    """All stay None where the user's manifests replace the built-in workload."""
+
+    size: str | None = _setting(
+        kinds.choice(*PROFILES),
+        "Defaults for the built-in workload and the profile. V(small), the default, fits two cores. V(perfkit) is "
+        "PerfKitBenchmarker's, and the default on Google Cloud.",
+    )
+    image: str | None = _setting(
+        kinds.matching(r"[\w.:/@+-]+", "a valid name of an image"),
+        "An image with C(python3) for the built-in workload. By default the local cluster's own, else "
+        "C(python:3.12-slim).",
+    )
+    fib_n: int | None = _setting(
+        kinds.whole_number(Range(0, 45)),
+        "Which Fibonacci number a request computes. Each one more costs 1.6 times the CPU. By default 24, or 30 for "
+        "V(perfkit).",
+    )
+    workers: int | None = _setting(kinds.whole_number(Range(1, 64)), "Worker processes in a pod. By default 4.")
+    cpu_request: str | None = _setting(_amount("cpu"), "A pod's CPU request. By default 100m, or 1000m for V(perfkit).")
+    cpu_limit: str | None = _setting(
+        _amount("cpu", optional=True), "A pod's CPU limit, or V(none). By default 500m, or 2000m for V(perfkit)."
+    )
+    memory_request: str | None = _setting(
+        _amount("memory"), "A pod's memory request. By default 64Mi, or 2048Mi for V(perfkit)."
+    )
+    memory_limit: str | None = _setting(
+        _amount("memory", optional=True),
+        "A pod's memory limit, or V(none). By default 128Mi, or 2048Mi for V(perfkit).",
+    )
+    readiness_probe: bool | None = _setting(
+        kinds.BOOLEAN, "Whether pods have a readiness probe. By default they do, except for V(perfkit)."
+    )
+    readiness_delay: int | None = _setting(
+        kinds.whole_number(Range(0, 3600), SECONDS),
+        "The time before the first readiness probe, in seconds or such as V(1m). By default 0.",
+    )
+    runtime_class: str | None = _setting(kinds.matching(DNS_SUBDOMAIN, "a valid name"), "The pods' runtime class.")
+    node_selectors: dict[str, str] | None = _setting(kinds.LABELS, "Labels that the pods' nodes must have.")
+    tolerations: list[dict[str, Any]] | None = _setting(
+        kinds.list_of(kinds.dictionary_of(_TOLERATION)), "The pods' tolerations, as in Kubernetes."
+    )
+    service_type: str | None = _setting(
+        kinds.choice("LoadBalancer", "NodePort", "ClusterIP"),
+        "The built-in Service's type. By default V(LoadBalancer). V(ClusterIP) needs O(url).",
+    )
+    min_replicas: int | None = _setting(
+        _REPLICAS, "The HPA's minimum, at which the load starts. By default 1, or 5 for V(perfkit)."
+    )
+    max_replicas: int | None = _setting(_REPLICAS, "The HPA's maximum. By default 8, or 250 for V(perfkit).")
+    target_cpu: int | None = _setting(
+        kinds.whole_number(Range(1, 10_000), PERCENT),
+        "The HPA's target, in percent of the CPU request, such as V(70) or V(70%). By default 70.",
+    )
+    behavior: dict[str, Any] | None = _setting(
+        hpa_behavior.KIND,
+        "The HPA's C(behavior), as in Kubernetes. Each key that you give replaces that of the default, which scales up "
+        "at once and down after 10 s, or 60 s for V(perfkit).",
+    )
+    max_unavailable: int | str | None = _setting(
+        Kind({"type": "raw"}, _pods_or_share),
+        "Gives the built-in workload a disruption budget of this many pods, or a share such as V(25%). By default 1 "
+        "where a stage drains or evicts, and otherwise no budget.",
+    )
+
+    @property
+    def requested_cores(self) -> Decimal:
+        return Decimal(parse_quantity(self.cpu_request))
+
+    @property
+    def footprint(self) -> tuple[Any, ...]:
+        """What decides how many nodes the workload needs before the load."""
+        return self.min_replicas, self.cpu_request, self.memory_request, self.node_selectors, self.runtime_class
+
+
+_COMMON = BuiltInSettings(
+    workers=4, target_cpu=70, readiness_delay=0, node_selectors={}, tolerations=[], service_type="LoadBalancer"
+)
+_SIZES = {
+    "small": replace(
+        _COMMON,
+        fib_n=24,
+        cpu_request="100m",
+        cpu_limit="500m",
+        memory_request="64Mi",
+        memory_limit="128Mi",
+        min_replicas=1,
+        max_replicas=8,
+        behavior=hpa_behavior.fast(down_window=10),
+        readiness_probe=True,
+    ),
+    "perfkit": replace(
+        _COMMON,
+        fib_n=30,
+        cpu_request="1000m",
+        cpu_limit="2000m",
+        memory_request="2048Mi",
+        memory_limit="2048Mi",
+        min_replicas=5,
+        max_replicas=250,
+        behavior=hpa_behavior.fast(down_window=60),
+        readiness_probe=False,
+    ),
+}
+
+
+def complete(given: BuiltInSettings, size: str, *, disrupted: bool, has_url: bool) -> BuiltInSettings:
+    """The user's values over those of the size, checked against each other."""
+    defaults = replace(_SIZES[size], size=size, max_unavailable=1 if disrupted else None)
+    found = replace(defaults, **{name: value for name, value in asdict(given).items() if value is not None})
+    found = replace(found, behavior=hpa_behavior.merged(defaults.behavior or {}, given.behavior or {}))
+    if (found.min_replicas or 0) >= (found.max_replicas or 0):
         raise InputError(
-            f"{values['min_replicas']} pods of {values['cpu_request']} CPU do not fit on the local cluster, "
-            f"whose nodes have {cores} cores. Lower hpa_bench_min_replicas or hpa_bench_cpu_request."
+            f"hpa_bench_min_replicas ({found.min_replicas}) must be below hpa_bench_max_replicas "
+            f"({found.max_replicas}), or there is nothing to scale."
         )
+    if found.readiness_delay and not found.readiness_probe:
+        raise InputError("hpa_bench_readiness_delay needs hpa_bench_readiness_probe=true.")
+    if found.service_type == "ClusterIP" and not has_url:
+        raise InputError("A ClusterIP Service cannot be reached from outside. Set hpa_bench_url as well.")
+    _check_limit("cpu", found.cpu_request, found.cpu_limit)
+    _check_limit("memory", found.memory_request, found.memory_limit)
+    return found
 
 
-def _check_behavior(behavior: Mapping[str, Any]) -> None:
-    for direction, rules in behavior.items():
-        where = f"hpa_bench_behavior.{direction}"
-        _within(rules["stabilizationWindowSeconds"], f"{where}.stabilizationWindowSeconds", 0, 3600)
-        if not rules["policies"]:
-            raise InputError(f"{where}.policies must hold a policy.")
-        for policy in rules["policies"]:
-            _within(policy["periodSeconds"], f"periodSeconds in {where}", 1, 1800)
-            _within(policy["value"], f"value in {where}", 1, 1_000_000)
-
-
-def _node_selectors(selectors: Mapping[str, Any]) -> dict[str, str]:
-    labels = {
-        str(key): str(value).lower() if isinstance(value, bool) else str(value) for key, value in selectors.items()
-    }
-    for key, value in labels.items():
-        if not re.fullmatch(rf"([a-z0-9.-]+/)?{_NAME}", key, re.ASCII) or not re.fullmatch(
-            f"({_NAME})?", value, re.ASCII
-        ):
-            raise InputError(f"hpa_bench_node_selectors has {key}={value}, which is not a valid label.")
-    return labels
+def _check_limit(resource: str, request: str | None, limit: str | None) -> None:
+    if limit != NO_LIMIT and parse_quantity(request) > parse_quantity(limit):
+        raise InputError(
+            f"hpa_bench_{resource}_request ({request}) is above hpa_bench_{resource}_limit ({limit}). "
+            "Raise the limit, or set it to none."
+        )

@@ -1,51 +1,120 @@
-"""The role's variables about where the load comes from."""
+"""The settings of the load: its stages, and where it comes from."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..._errors import InputError
 from ..._names import nearest
+from ..load.profiles import read_profile
+from ..load.remote import origin
 from ..load.remote.job import LOAD_NODES
-from ..load.remote.origin import check
+from ..model import kinds
+from ..model.secrets import file_digest
+from ..model.setting import setting
+from ..model.stages import SHIPPED, stages_of
+from .playbook import Playbook
+from .providers.base import Provider
 
-_PREFIX = "hpa_bench_"
+
+@dataclass(frozen=True)
+class LoadSettings:
+    profile: str | None = setting(
+        kinds.TEXT,
+        "V(quick), V(step), V(spike), V(rampup), or a YAML file with stages. By default V(quick), or V(rampup) for "
+        "V(perfkit).",
+        sweepable=True,
+        identity=lambda profile: profile if profile in SHIPPED else None,  # Of a file, the stages count.
+    )
+    stages: list[dict[str, Any]] | None = setting(
+        kinds.list_of(kinds.DICTIONARY),
+        "The load, in place of a profile. Each stage has C(duration), C(rate) or C(users), and perhaps C(drain) or "
+        "C(evict).",
+        sweepable=True,
+    )
+    locustfile: str | None = setting(
+        kinds.FILE,
+        "Your own locustfile. It needs stages with C(users), or a C(LoadTestShape).",
+        sweepable=True,
+        identity=file_digest,
+    )
+    load_from: str | None = setting(
+        kinds.choice("controller", "hosts", "pods"),
+        "Where the load comes from: this machine, O(load_hosts), or pods on nodes apart from the workload. By default "
+        "V(hosts) if any are named, else V(pods) on Google Cloud, else V(controller).",
+    )
+    load_workers: int = setting(
+        kinds.whole_number(),
+        "Processes that send load, each on one core. On each machine, or in all for V(pods).",
+        default=1,
+    )
+    load_hosts: list[str] = setting(
+        kinds.list_of(kinds.TEXT),
+        "Hosts and groups of the inventory that send the load. Ansible's SSH settings for each apply.",
+        default=[],
+    )
+    load_image: str | None = setting(
+        kinds.TEXT, "For V(pods), an image with Locust. By default C(locustio/locust) in this machine's version."
+    )
+    load_node_selectors: dict[str, str] | None = setting(
+        kinds.LABELS,
+        "For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated. Without it, the "
+        "providers on Google Cloud add nodes for them.",
+    )
+    needs_nodes_for: int = 0  # So many workers run on nodes that the provider is to add.
+
+    @property
+    def drains(self) -> bool:
+        return any("drain" in stage for stage in self.stages or ())
+
+    @property
+    def disrupts(self) -> bool:
+        return self.drains or any("evict" in stage for stage in self.stages or ())
 
 
-def resolve(plan: Mapping[str, Any], groups: Mapping[str, Sequence[str]]) -> tuple[dict[str, Any], int]:
-    """The settings with their defaults, and for how many workers the provider is to add nodes."""
-    on_google = plan["provider"] in ("gke", "autopilot")
-    kind = plan["load_from"] or ("hosts" if plan["load_hosts"] else "pods" if on_google else "controller")
-    found: dict[str, Any] = {
-        "load_from": kind,
-        "load_workers": 1 if plan["load_workers"] is None else plan["load_workers"],
-        "load_hosts": _hosts(plan["load_hosts"] or (), groups),
-    }
-    check({**plan, **found}, _PREFIX)
-    if kind == "pods" and on_google and not plan["load_node_selectors"]:
-        return found | {"load_node_selectors": {LOAD_NODES: "true"}}, found["load_workers"]
-    if kind == "pods" and plan["provider"] == "local":
-        if plan["local_nodes"] == 1:
-            raise InputError(f"Load from pods needs a node of its own, so {_PREFIX}local_nodes must be 2 or more.")
-        if not (plan["local_route_out"] or plan["local_images"]):
-            raise InputError(
-                f"Load from pods needs Locust's image. Let the cluster pull it with {_PREFIX}local_route_out=true, "
-                f"or give its archive in {_PREFIX}local_images."
-            )
-        found["local_nodes"] = plan["local_nodes"] or 2
-    return found, 0
+def with_stages(load: LoadSettings, default_profile: str, playbook: Playbook) -> LoadSettings:
+    """With the profile's stages, or those given, checked. There are none where a locustfile's shape gives them."""
+    if load.stages is not None and load.profile:
+        raise InputError("hpa_bench_profile and hpa_bench_stages both give the load. Set only one.")
+    if load.stages is None and not load.locustfile:
+        load = replace(load, profile=load.profile or default_profile)
+    given = _profile(load.profile, playbook) if load.profile else load.stages
+    stages = stages_of(given, load.locustfile, load.profile or "hpa_bench_stages")
+    return replace(load, stages=[dict(stage.as_data()) for stage in stages])
+
+
+def _profile(name: str, playbook: Playbook) -> Any:
+    if name in SHIPPED:
+        return SHIPPED[name]
+    path = playbook.find(name, "file")
+    if not path:
+        raise InputError(
+            f"hpa_bench_profile is {name}, which is no shipped profile and no file. {nearest(name, SHIPPED)}"
+        )
+    return read_profile(path)
+
+
+def with_origin(load: LoadSettings, provider: Provider, playbook: Playbook) -> LoadSettings:
+    """With the place that the load comes from, and its groups of hosts spelt out."""
+    load_from = load.load_from or ("hosts" if load.load_hosts else provider.default_load_from)
+    load = replace(load, load_from=load_from, load_hosts=_hosts(load.load_hosts, playbook.groups))
+    origin.check(asdict(load), "hpa_bench_")
+    if load_from == "pods" and provider.adds_load_nodes and not load.load_node_selectors:
+        return replace(load, load_node_selectors={LOAD_NODES: "true"}, needs_nodes_for=load.load_workers)
+    return load
 
 
 def _hosts(names: Sequence[str], groups: Mapping[str, Sequence[str]]) -> list[str]:
     known = {host: [host] for host in ("localhost", *groups.get("all", ()))} | {**groups}
     hosts: list[str] = []
-    for name in filter(None, map(str.strip, names)):
+    for name in filter(None, names):
         if name not in known:
             raise InputError(
-                f"{_PREFIX}load_hosts names {name}, which is no host or group of the inventory. {nearest(name, known)}"
+                f"hpa_bench_load_hosts names {name}, which is no host or group of the inventory. {nearest(name, known)}"
             )
         if not known[name]:
-            raise InputError(f"{_PREFIX}load_hosts names the group {name}, which has no hosts.")
+            raise InputError(f"hpa_bench_load_hosts names the group {name}, which has no hosts.")
         hosts += known[name]
     return list(dict.fromkeys(hosts))

@@ -9,33 +9,30 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Any
 
 from ..._errors import InputError
 
 _HOLD = "import os, sys, time\nwhile os.path.exists('/proc/' + sys.argv[1]): time.sleep(0.2)"
 
 
-def claim_for(plan: Mapping[str, Any], playbook: int) -> None:
-    """Until the process `playbook` ends, however it ends.
+def lock(wanted: Mapping[str, str], playbook: int) -> None:
+    """Hold each lock until the process `playbook` ends, however it ends. `wanted` has advice for each that is taken.
 
-    A claim is a name among Linux's abstract sockets, which leaves no file. Each task has a process of its own, so a
+    A lock is a name among Linux's abstract sockets, which leaves no file. Each task has a process of its own, so a
     small one stays behind to hold the names.
     """
     if sys.platform != "linux":
         return
-    wanted = {f"the folder {plan['run_dir']}": "choose another hpa_bench_run_id"}
-    if plan["provider"] == "local":
-        cluster = f"the local cluster {plan['cluster_name'] or 'scalebench'}"
-        wanted[cluster] = "choose another hpa_bench_cluster_name, if the two may share this machine's cores"
     with ExitStack() as stack:
         held = []
-        for what, way_out in wanted.items():
-            if not (ours := _take(f"{what} for {playbook}", stack)):
+        for what, advice in wanted.items():
+            of_this_playbook = _take(f"{what} for {playbook}", stack)
+            if not of_this_playbook:
                 continue  # An earlier run of the same playbook has it.
-            if not (only := _take(what, stack)):
-                raise InputError(f"Another run is using {what}. Wait for its end, or {way_out}.")
-            held += [ours.fileno(), only.fileno()]
+            exclusive = _take(what, stack)
+            if not exclusive:
+                raise InputError(f"Another run is using {what}. Wait for its end, or {advice}.")
+            held += [of_this_playbook.fileno(), exclusive.fileno()]
         null = subprocess.DEVNULL
         command = [sys.executable, "-IS", "-c", _HOLD, str(playbook)]
         subprocess.Popen(command, pass_fds=held, stdin=null, stdout=null, stderr=null, cwd="/")

@@ -11,8 +11,8 @@ from ..._errors import InputError
 from ..load.remote.origin import Origin, origin_of
 from ..model.record import FILE_NAME, Record
 from ..model.request import Request
-from ..model.secrets import masked
-from ..model.setting import read
+from ..model.secrets import file_digest, masked
+from ..model.setting import identity, read
 from ..model.stages import Stage, stages_of
 from ..workload.manifests import Workload
 
@@ -39,32 +39,45 @@ def job_of(params: Mapping[str, Any]) -> Job:
     if not 0 <= params["start_delay"] < params["ready_timeout"]:
         raise InputError("start_delay must be 0 or more, and below ready_timeout.")
     stages = stages_of(params["stages"], params["locustfile"])
-    directory = Path(params["run_dir"])
-    own = ("namespace", "hpa", "service", "port", "keep_alive", "request_timeout", "locustfile")
-    given = {key: params[key] for key in own} | {key: params[key] and masked(params[key]) for key in ("url", "path")}
     origin = origin_of(params)
-    if (origin.kind, origin.workers) != ("controller", 1):
-        given |= {"load_from": origin.kind, "load_workers": origin.workers}
-    settings = given | params["settings"] | {"stages": [s.as_data() for s in stages]}
+    directory = Path(params["run_dir"])
+    service = None if request.url else params["service"]
     return Job(
-        Workload(
-            params["namespace"], params["hpa"], None if params["url"] else params["service"], params["port"] or None
-        ),
-        request,
-        stages,
-        params["locustfile"] or None,
-        origin,
-        params["ready_timeout"],
-        params["max_nodes"],
-        params["start_delay"],
-        directory,
-        {
+        workload=Workload(params["namespace"], params["hpa"], service, params["port"] or None),
+        request=request,
+        stages=stages,
+        locustfile=params["locustfile"] or None,
+        origin=origin,
+        ready_timeout=params["ready_timeout"],
+        max_nodes=params["max_nodes"],
+        start_delay=params["start_delay"],
+        directory=directory,
+        header={
             "run_id": params["run_id"] or directory.name,
             "owner": params["owner"],
             "metadata": params["metadata"],
-            "settings": settings,
+            "settings": _settings(params, request, stages),
+            "identity": _identity(params, request),
         },
     )
+
+
+def _settings(params: Mapping[str, Any], request: Request, stages: list[Stage]) -> dict[str, Any]:
+    """A task that is run again finds its work done by these, so they stay as they are from release to release."""
+    own = ("namespace", "hpa", "service", "port", "keep_alive", "locustfile")
+    settings = {key: params[key] for key in own}
+    settings |= {key: params[key] and masked(params[key]) for key in ("url", "path")}
+    settings["request_timeout"] = request.request_timeout
+    if (params["load_from"], params["load_workers"]) != ("controller", 1):
+        settings |= {key: params[key] for key in ("load_from", "load_workers")}
+    return {**settings, **params["settings"], "stages": [stage.as_data() for stage in stages]}
+
+
+def _identity(params: Mapping[str, Any], request: Request) -> dict[str, Any]:
+    """What the settings hide of the request, or give only as a path, counts by its digest."""
+    given = params["identity"] or {"settings": {}, "ignored": []}
+    own = identity(request) | {"locustfile": params["locustfile"] and file_digest(params["locustfile"])}
+    return {"settings": own | given["settings"], "ignored": given["ignored"]}
 
 
 def already_measured(job: Job) -> bool:
@@ -72,7 +85,8 @@ def already_measured(job: Job) -> bool:
     if not (job.directory / FILE_NAME).exists():
         return False
     record = Record.read(job.directory)
-    if record.last("end").get("error", True) or record.header["settings"] != job.header["settings"]:
+    is_same = all(record.header.get(key, job.header[key]) == job.header[key] for key in ("settings", "identity"))
+    if record.last("end").get("error", True) or not is_same:
         raise InputError(
             f"{job.directory} holds the record of another run, or of one that failed. Choose a new run_dir."
         )

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage, stages_of
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.plan import make_plan
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.run.disruption import check_drains, victims
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.workload.manifests import check_job
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
-from tests.unit.bench.plan.test_settings import files, plan  # noqa: F401
+from tests.support.plans import Play, plan
 
 LOAD = {"duration": 10, "rate": 5}
 
@@ -102,5 +103,6 @@ def test_a_job_outside_the_runs_namespace_is_refused():
 def test_the_nodes_metadata_is_no_setting_of_a_run():
     options = {"metadata": {"token": "hunter2"}, "node_pools": [{"name": "a", "metadata": {"key": "hunter2"}}]}
     found = plan(provider="gke", location="us-central1-a", owner="ci", gke_options=options)
-    assert "hunter2" not in str(found["runs"])
-    assert found["google"]["options"]["metadata"] == {"token": "hunter2"}
+    assert "hunter2" not in str(found)
+    used = make_plan(Play(provider="gke", location="us-central1-a", gke_options=options)).settings.provider
+    assert used.cluster_options["metadata"] == {"token": "hunter2"}

@@ -2,29 +2,10 @@ import re
 from pathlib import Path
 
 import pytest
-import yaml
-from ansible_collections.scalebench.kube.plugins.action.hpa_plan import _check_cluster
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.settings import check_names, make_plan
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.settings import check_names
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
-from tests.support.playbook import ROOT
-
-SPEC = yaml.safe_load((ROOT / "roles/hpa_bench/meta/argument_specs.yml").read_text())["argument_specs"]["main"][
-    "options"
-]
-
-
-@pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("app.yml", "locustfile.py", "results/taken/record.ndjson"):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).touch()
-
-
-def plan(**given):
-    defaults = {name.removeprefix("hpa_bench_"): option.get("default") for name, option in SPEC.items()}
-    return make_plan(defaults | given, lambda name: name if Path(name).is_file() else None)
+from tests.support.plans import plan
 
 
 def test_perfkit_is_perfkitbenchmarkers_workload_and_load():
@@ -108,7 +89,7 @@ def test_a_wrong_setting_is_named(given, message):
 @pytest.mark.parametrize("name", ["hpa_bench_max_replica", "hpa_bench_maxreplicas", "hpabench_max_replicas"])
 def test_a_mistyped_variable_is_named_with_the_right_one(name):
     with pytest.raises(InputError, match=f"{name} is not .* Did you mean hpa_bench_max_replicas"):
-        check_names(["hpa_bench_summary", "hpa_name", name], SPEC)
+        check_names(["hpa_bench_summary", "hpa_name", name])
 
 
 @pytest.mark.parametrize(
@@ -175,8 +156,8 @@ def test_a_default_size_gives_way(given, sizes):
         ({"location": "Iowa"}, "is not a zone"),
         ({"project": "My Project"}, "a project's id"),
         ({"cluster_name": "Big_One"}, "hpa_bench_cluster_name must be"),
-        ({"provider": "autopilot", "max_nodes": 5}, "Autopilot picks its own nodes"),
-        ({"min_nodes": -1}, "whole number of nodes"),
+        ({"provider": "autopilot", "max_nodes": 5}, "hpa_bench_max_nodes is used only with hpa_bench_provider=gke,"),
+        ({"min_nodes": -1}, "hpa_bench_min_nodes must be at least 0"),
         ({"max_nodes": 5, "gke_options": {"max_nodes": 6}}, "Set only one"),
         ({"gke_options": {"zone": "us-east1-b"}}, "Set hpa_bench_location"),
         ({"gke_options": {"access_token": "s3cret"}}, "Put it into hpa_bench_google_credentials"),
@@ -202,4 +183,4 @@ def test_a_wrong_setting_for_google_is_named(given, message):
 )
 def test_the_clusters_options_are_checked_by_its_module(given, message):
     with pytest.raises(InputError, match=message):
-        _check_cluster(on_gke(**given)["google"])
+        on_gke(**given)

@@ -1,132 +1,294 @@
-"""The settings of the providers `gke` and `autopilot`."""
+"""Clusters on Google Cloud: GKE Standard and Autopilot."""
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ...._errors import InputError
 from ...._google import run_labels
-from ...._google.names import check_labels, check_name, check_project, region_of_any
+from ...._google.names import check_name, discreet, region_of_any
+from ...._values import POSITIVE, SECONDS, Range, number, whole_number
+from ...load.remote.job import LOAD_NODES
+from ...model import kinds
+from ...model.setting import setting
+from ..playbook import ModuleFailedError, Playbook, Result
+from . import gke_options
+from .base import Cluster, ClusterSpec, Provider
+from .google_image import ImageBuild
 
-PROVIDERS = ("gke", "autopilot")
-_SIZES = ("machine_type", "min_nodes", "max_nodes")
-SETTINGS = ("project", "location", *_SIZES, "gke_options", "google_credentials", "build_image", "build_context")
+if TYPE_CHECKING:
+    from ..settings import Settings
 
-# PerfKitBenchmarker's.
-_MACHINE_TYPE, _MIN_NODES, _MAX_NODES = "n4-standard-2", 3, 50
-_MONITORING = ["SYSTEM", "API_SERVER", "SCHEDULER", "CONTROLLER_MANAGER"]
-
-_CREDENTIALS = (
-    *("auth_kind", "auth_scopes", "access_token"),
-    *("service_account_file", "service_account_contents", "service_account_email"),
-)
-# Options of gke_cluster that the run's other tasks must share, and where to set them.
-_TAKEN = {
-    "name": "Set hpa_bench_cluster_name.",
-    "project": "Set hpa_bench_project.",
-    **dict.fromkeys(("location", "zone", "region"), "Set hpa_bench_location."),
-    "autopilot": "Set hpa_bench_provider.",
-    "api_endpoints": "Set CLOUDSDK_API_ENDPOINT_OVERRIDES_<API>.",
-    **dict.fromkeys(_CREDENTIALS, "Put it into hpa_bench_google_credentials."),
-    **dict.fromkeys(("state", "wait", "kubeconfig"), "The run decides that."),
-}
+_LOAD_MACHINE, _WORKERS_A_LOAD_NODE = "e2-standard-4", 3
+_NODES = kinds.whole_number(Range(0))
 
 
-def resolve(plan: dict[str, Any], *, teardown: bool) -> dict[str, Any]:
-    """The cluster's name, place, labels and options, and what to build. The run's id must be settled."""
-    if not plan["location"]:
-        raise InputError(
-            f"hpa_bench_provider={plan['provider']} needs hpa_bench_location: a zone such as us-central1-a, "
-            "or a region such as us-central1."
+@dataclass(frozen=True)
+class _Google(Provider):
+    autopilot: ClassVar[bool]
+    default_dns_timeout: ClassVar[float]
+    uses_google_account = True
+    default_size = "perfkit"
+    default_load_from = "pods"
+    adds_load_nodes = True
+
+    location: str = setting(
+        kinds.TEXT,
+        "A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need it. Autopilot takes the "
+        "zone's region.",
+    )
+    gke_options: dict[str, Any] | None = setting(
+        kinds.DICTIONARY,
+        "More options of M(scalebench.kube.gke_cluster), such as C(release_channel) or C(node_pools).",
+        hide=discreet,
+    )
+    build_image: bool | None = setting(
+        kinds.BOOLEAN,
+        "Build the built-in workload's image with Cloud Build while the cluster comes up, into a repository that goes "
+        "with the run.",
+    )
+    build_context: str | None = setting(
+        kinds.FOLDER,
+        "A folder with a Dockerfile to build in that way. Your manifests' templates find the image in "
+        "C(hpa_bench_built_image).",
+        identity=False,  # The image's digest is in the run's metadata.
+    )
+    # These follow from the role's other variables.
+    cluster_options: dict[str, Any] = field(default_factory=dict, repr=False)
+    kubeconfig_file: str = "~/.kube/scalebench"
+    dns_timeout: float | None = None
+    load_workers: int = 0
+
+    @classmethod
+    def for_cluster_role(cls, variables: Mapping[str, Any]) -> Self:
+        given = super().for_cluster_role(variables)
+        timeout = variables.get("dns_timeout")
+        return replace(
+            given,
+            cluster_options=given.gke_options or {},
+            kubeconfig_file=variables.get("kubeconfig") or given.kubeconfig_file,
+            dns_timeout=number(timeout, "cluster_dns_timeout", POSITIVE, SECONDS) if timeout else None,
+            load_workers=whole_number(variables.get("load_workers") or 0, "cluster_load_workers", Range(0)),
         )
-    if plan["project"]:
-        check_project(plan["project"].strip())
-    region = region_of_any(plan["location"])
-    if teardown:
-        return {"region": region}
-    name = check_name("hpa_bench_cluster_name", plan["cluster_name"] or run_labels.resource_name(plan["run_id"]))
-    autopilot = plan["provider"] == "autopilot"
-    return {
-        "name": name,
-        "region": region,
-        "location": region if autopilot else plan["location"],
-        "autopilot": autopilot,
-        "labels": run_labels.of(plan["run_id"], plan["owner"], name),
-        "options": _options(plan),
-        "build": _build(plan),
-    }
+
+    def for_benchmark(self, settings: Settings) -> Self:
+        self._check_build(settings)
+        return replace(self, dns_timeout=settings.workload.ready_timeout, load_workers=settings.load.needs_nodes_for)
+
+    def _check_build(self, settings: Settings) -> None:
+        if self.build_context and self.build_image is False:
+            raise InputError("hpa_bench_build_context is set, and hpa_bench_build_image is false. Set only one.")
+        if self.builds_image and settings.built_in.image:
+            raise InputError("hpa_bench_image names an image, and another is to be built. Ask for only one.")
+        if self.build_image and settings.workload.manifests and not self.build_context:
+            raise InputError("To build an image for hpa_bench_manifests, name its folder in hpa_bench_build_context.")
+
+    def check(self, spec: ClusterSpec, playbook: Playbook, *, teardown: bool) -> None:
+        """By gke_cluster's own rules, so that nothing is built for a cluster that it would refuse."""
+        if not self.location:
+            raise InputError(
+                f"hpa_bench_provider={self.name} needs hpa_bench_location: a zone such as us-central1-a, "
+                "or a region such as us-central1."
+            )
+        region_of_any(self.location)
+        if teardown:
+            return
+        options = self.cluster_options | self._place(spec) | {"autopilot": self.autopilot}
+        check_name("hpa_bench_cluster_name", _name(spec))
+        checked = playbook.validate("gke_cluster", options, "hpa_bench_gke_options")
+        from ...._google.gke.cluster_spec import cluster_from
+
+        cluster_from(checked)
+        if self.build_context:
+            playbook.require("pathspec")
+            from ...._google.images.build_context import Context
+
+            Context.of(self.build_context)
+
+    def present(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
+        """Any image is built while the cluster comes up."""
+        build = ImageBuild(spec, self.region, self._labels(spec), playbook)
+        if self.builds_image:
+            build.start(self.build_context, cluster)
+        labels = self._take_ownership(spec, cluster, playbook)
+        options = self.cluster_options | spec.account.options | self._place(spec)
+        options |= {
+            "autopilot": self.autopilot,
+            "labels": (self.cluster_options.get("labels") or {}) | labels,
+            "kubeconfig": self.kubeconfig_file,
+        }
+        made = playbook.call("gke_cluster", options)
+        if playbook.check_mode:
+            return
+        cluster.connection = {"kubeconfig": made["kubeconfig"], "context": made["context"], "use_environment": False}
+        cluster.metadata = _metadata(made)
+        if made["created"]:
+            cluster.note_duration("create", made["create_seconds"])
+        dns_seconds = self._wait_for_dns(cluster, playbook)
+        if cluster.lifecycle and dns_seconds is not None:
+            cluster.note_duration("ready", made["ready_seconds"] + dns_seconds)
+        self._add_to_cluster(spec, cluster, made, labels, playbook)
+        if self.builds_image:
+            build.wait(cluster)
+
+    def _take_ownership(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> dict[str, str]:
+        """Returns the cluster's labels. One that an earlier run of the owner kept stays that run's."""
+        labels, name = self._labels(spec), _name(spec)
+        found = playbook.call("gke_cluster_info", spec.account.options | self._place(spec))
+        if found["exists"] and any(
+            found["labels"].get(key) != labels[key] for key in (run_labels.CLUSTER, run_labels.OWNER)
+        ):
+            raise InputError(
+                f"The cluster {name} already exists, and no run of this owner created it. "
+                "Choose another name, or use it with the provider existing."
+            )
+        if found["exists"] and found["status"] != "STOPPING":
+            return labels | {run_labels.RUN: found["labels"].get(run_labels.RUN, "")}
+        cluster.created = True
+        return labels
+
+    def _wait_for_dns(self, cluster: Cluster, playbook: Playbook) -> float | None:
+        """Returns the seconds that it took."""
+        dns = {"api_version": "apps/v1", "kind": "Deployment", "namespace": "kube-system", "name": "kube-dns"}
+        wait = {"success": [{"condition": "Available"}], "timeout": self.dns_timeout or self.default_dns_timeout}
+        return float(playbook.call("job_wait", cluster.connection | dns | wait)["elapsed"])
+
+    def _add_to_cluster(
+        self, spec: ClusterSpec, cluster: Cluster, made: Result, labels: dict[str, str], playbook: Playbook
+    ) -> None:
+        """What comes after the cluster is ready, and is no part of its times."""
+
+    def absent(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> bool:
+        options = self._scope(spec) | {"cluster": _name(spec), "kubeconfig": self.kubeconfig_file}
+        removed = playbook.call("gke_teardown", options | {"remove": ["clusters"]})
+        cluster.note_duration("delete", removed["delete_seconds"])
+        return f"cluster {_name(spec)}" in removed["deleted"]
+
+    def remove_extras(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
+        if cluster.created_repository:
+            playbook.call("gke_teardown", self._scope(spec) | {"cluster": _name(spec), "remove": ["images"]})
+
+    def remove_leftovers(self, spec: ClusterSpec, playbook: Playbook) -> None:
+        playbook.call("gke_teardown", self._scope(spec) | {"cluster": spec.name, "warn_of_others": True})
+
+    def kept_notice(self, spec: ClusterSpec, cluster: Cluster) -> str:
+        return f"The cluster {_name(spec)} is still there, and costs money. teardown.yml removes it."
+
+    def plan_facts(self, spec: ClusterSpec, *, teardown: bool) -> dict[str, Any]:
+        if teardown:
+            return {"google": {"region": self.region}}
+        build = {"context": self.build_context, "repository": run_labels.resource_name(spec.run_id or "")}
+        return {
+            "google": self._place(spec)
+            | {
+                "region": self.region,
+                "autopilot": self.autopilot,
+                "labels": self._labels(spec),
+                "options": discreet(self.cluster_options),
+                "build": build if self.builds_image else None,
+            }
+        }
+
+    @property
+    def builds_image(self) -> bool:
+        return bool(self.build_image or self.build_context)
+
+    @property
+    def region(self) -> str:
+        return region_of_any(self.location or "")
+
+    def _place(self, spec: ClusterSpec) -> dict[str, Any]:
+        return {"name": _name(spec), "location": self.region if self.autopilot else self.location}
+
+    def _labels(self, spec: ClusterSpec) -> dict[str, str]:
+        return run_labels.of(spec.run_id or _name(spec), spec.owner, _name(spec))
+
+    def _scope(self, spec: ClusterSpec) -> dict[str, Any]:
+        """The options by which gke_teardown finds what is the run's, or without a run id the owner's."""
+        return spec.account.options | {"location": self.region, "run_id": spec.run_id, "owner": spec.owner}
 
 
-def _options(plan: dict[str, Any]) -> dict[str, Any]:
-    options = {key: value for key, value in (plan["gke_options"] or {}).items() if value not in (None, "")}
-    for key in sorted(options.keys() & _TAKEN.keys()):
-        raise InputError(f"hpa_bench_gke_options cannot hold {key}. {_TAKEN[key]}")
-    for key in ("labels", "node_labels"):
-        if not isinstance(options.get(key, {}), dict):
-            raise InputError(f"{key} in hpa_bench_gke_options must be a dictionary.")
-    for key in check_labels("labels", options.get("labels", {})):
-        if key.startswith("scalebench-"):
-            raise InputError(f"hpa_bench_gke_options cannot set the label {key}: a teardown goes by such labels.")
-    for key in _SIZES:
-        if plan[key] is not None:
-            if plan["provider"] == "autopilot":
-                raise InputError(f"hpa_bench_{key} is for hpa_bench_provider=gke. Autopilot picks its own nodes.")
-            if key in options:
-                raise InputError(f"hpa_bench_{key} is set, and so is {key} in hpa_bench_gke_options. Set only one.")
-            options[key] = plan[key]
-    defaults: dict[str, Any] = {} if "scopes" in options else {"service_account": "auto"}
-    if plan["provider"] == "autopilot":
-        return defaults | options
-    defaults["monitoring"] = _MONITORING
-    if not options.keys() & {"cpus", "memory"}:
-        defaults["machine_type"] = _MACHINE_TYPE
-    options = _named(_sized(defaults | options), "default")
-    if isinstance(pools := options.get("node_pools"), list):
-        if any(isinstance(pool, dict) and pool.get("name") == "load" for pool in pools):
-            raise InputError("The pool's name load is kept for the nodes that send the load. Choose another.")
-        options["node_pools"] = [_named(pool, pool.get("name")) if isinstance(pool, dict) else pool for pool in pools]
-    return options
+@dataclass(frozen=True)
+class Gke(_Google):
+    name = "gke"
+    description = "creates a GKE Standard cluster, which costs money"
+    autopilot = False
+    default_dns_timeout = 600
+
+    machine_type: str | None = setting(kinds.TEXT, "The machines of GKE's default pool. By default C(n4-standard-2).")
+    min_nodes: int | None = setting(
+        _NODES, "The fewest nodes of that pool in each zone, which it starts with. By default 3."
+    )
+    max_nodes: int | None = setting(_NODES, "Its most nodes in each zone. By default 50.")
+
+    def for_benchmark(self, settings: Settings) -> Self:
+        pool = {"machine_type": self.machine_type, "min_nodes": self.min_nodes, "max_nodes": self.max_nodes}
+        options = gke_options.for_standard(self.gke_options or {}, pool)
+        return replace(super().for_benchmark(settings), cluster_options=options)
+
+    def _add_to_cluster(
+        self, spec: ClusterSpec, cluster: Cluster, made: Result, labels: dict[str, str], playbook: Playbook
+    ) -> None:
+        cluster.gpus = [
+            {"resource": "nvidia.com/gpu", "node_selectors": {"cloud.google.com/gke-nodepool": pool["name"]}}
+            for pool in made["node_pools"]
+            if pool["accelerator"]
+        ]
+        if not self.load_workers:
+            return
+        inherited = {key: self.cluster_options.get(key) for key in ("service_account", "scopes", "enable_autoupgrade")}
+        load_pool = {
+            "location": made["location"],
+            "cluster": _name(spec),
+            "name": gke_options.LOAD_POOL,
+            "machine_type": _LOAD_MACHINE,
+            "num_nodes": math.ceil(self.load_workers / _WORKERS_A_LOAD_NODE),
+            "node_locations": sorted(made["node_pools"][0]["locations"])[:1],
+            "node_labels": {LOAD_NODES: "true"},
+            "node_taints": [f"{LOAD_NODES}=true:NoSchedule"],
+            "labels": labels,
+        }
+        playbook.call("gke_node_pool", spec.account.options | inherited | load_pool)
 
 
-def _sized(options: dict[str, Any]) -> dict[str, Any]:
-    """A default gives way to any size that the user set. Equal bounds mean a pool of fixed size."""
-    if options.keys() & {"total_min_nodes", "total_max_nodes"}:
-        return {"enable_autoscaling": True, "num_nodes": 1} | options
-    if str(options.get("enable_autoscaling")).lower() in ("false", "no", "off", "0"):
-        return {"num_nodes": _MIN_NODES} | options
-    given = {key: _count(key, options[key]) for key in ("min_nodes", "num_nodes", "max_nodes") if key in options}
-    low = given.get("min_nodes", min([_MIN_NODES, *given.values()]))
-    high = given.get("max_nodes", max([_MAX_NODES, *given.values()]))
-    start = given.get("num_nodes", max(low, 1))
-    if low == high == start and "enable_autoscaling" not in options:
-        return {key: value for key, value in options.items() if key not in given} | {"num_nodes": start}
-    return options | {"enable_autoscaling": True, "min_nodes": low, "num_nodes": start, "max_nodes": high}
+@dataclass(frozen=True)
+class Autopilot(_Google):
+    name = "autopilot"
+    description = "creates an Autopilot cluster, which costs money"
+    autopilot = True
+    default_dns_timeout = 120
+
+    def for_benchmark(self, settings: Settings) -> Self:
+        return replace(
+            super().for_benchmark(settings),
+            cluster_options=gke_options.for_autopilot(self.gke_options or {}),
+            dns_timeout=min(settings.workload.ready_timeout, self.default_dns_timeout),
+        )
+
+    def _wait_for_dns(self, cluster: Cluster, playbook: Playbook) -> float | None:
+        """Without a workload it may have no node for DNS to run on. The wait for the steady state then covers it."""
+        try:
+            return super()._wait_for_dns(cluster, playbook)
+        except ModuleFailedError:
+            return None
+
+    def not_in_identity(self) -> list[str]:
+        """Autopilot chooses machines anew each time."""
+        return [*super().not_in_identity(), "machine_types"]
 
 
-def _count(key: str, value: Any) -> int:
-    if not str(value).strip().isdecimal():
-        raise InputError(f"{key} must be a whole number of nodes, not {value!r}.")
-    return int(value)
+def _name(spec: ClusterSpec) -> str:
+    return spec.name or run_labels.resource_name(spec.run_id or "")
 
 
-def _named(pool: dict[str, Any], name: Any) -> dict[str, Any]:
-    """Manifests written for PerfKitBenchmarker select a pool by this label."""
-    labels = pool.get("node_labels") or {}
-    return pool | {"node_labels": {"pkb_nodepool": name} | labels} if isinstance(labels, dict) else pool
-
-
-def _build(plan: dict[str, Any]) -> dict[str, Any] | None:
-    context = plan["build_context"]
-    if context and plan["build_image"] is False:
-        raise InputError("hpa_bench_build_context is set, and hpa_bench_build_image is false. Set only one.")
-    if not (context or plan["build_image"]):
-        return None
-    if plan["image"]:
-        raise InputError("hpa_bench_image names an image, and another is to be built. Ask for only one.")
-    if context:
-        from ...._google.images.build_context import Context
-
-        Context.of(context)
-    elif plan["manifests"]:
-        raise InputError("To build an image for hpa_bench_manifests, name its folder in hpa_bench_build_context.")
-    return {"context": context, "repository": run_labels.resource_name(plan["run_id"])}
+def _metadata(made: Result) -> dict[str, Any]:
+    """A kept cluster already has the pool that sends load, which is no part of what is measured."""
+    metadata = dict(made["sample_metadata"])
+    names = [pool["name"] for pool in made["node_pools"]]
+    if gke_options.LOAD_POOL in names:
+        names.remove(gke_options.LOAD_POOL)
+        metadata |= {"container_cluster_nodepools": ",".join(names), "container_cluster_num_nodepools": len(names)}
+    return metadata

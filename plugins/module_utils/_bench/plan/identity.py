@@ -1,0 +1,92 @@
+"""What the role adds to a run's identity: that which affects the result, whatever the files are called."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from pathlib import PurePath
+from typing import Any
+
+from ..._errors import InputError
+from ..._kube.documents import objects_in
+from ..._kube.resources import Object
+from ..._values import as_text
+from ..._yaml import read_bytes
+from ..model.outline import object_digest
+from ..model.secrets import HIDDEN, fingerprint, might_be_secret
+from ..model.setting import identity
+from ..workload.manifests import gather
+from .manifests import Manifests, template_variables
+from .playbook import Playbook
+from .providers.base import Cluster
+from .settings import DECLARED, PREFIX
+from .templates import variables_read_by
+from .variant import Variant
+
+# A number or a quantity, a short word, or the name of an image.
+_HARMLESS = re.compile(r"-?\d{1,9}(\.\d{1,9})*([A-Za-z]{1,2}|%)?|[A-Za-z]{1,12}")
+# Ansible's own variables, and the role's, which a record holds as settings.
+_NOT_THE_USERS = re.compile(
+    rf"(_|ansible_|inventory_|role_|{PREFIX}).*|hostvars|vars|groups|group_names|playbook_dir|play_hosts|omit|environment"
+)
+
+
+def of_variant(variant: Variant, manifests: Manifests, cluster: Cluster, playbook: Playbook) -> dict[str, Any]:
+    """The option `identity` of hpa_measure."""
+    settings: dict[str, Any] = {}
+    for group in variant.settings:
+        settings |= identity(group)
+    for name, value in variant.swept.items():
+        if name in DECLARED and not settings[name]:  # Such as manifests. It names the group in a comparison.
+            settings[name] = [PurePath(each).name for each in value] if isinstance(value, list) else _file_name(value)
+    objects = _users_objects(variant, manifests)
+    settings["objects"] = {_title(obj): object_digest(obj) for obj in objects}
+    variables = template_variables(variant, cluster)
+    for name in sorted(variables_read_by(variant.settings.workload.templates) & set(playbook.variable_names())):
+        if name not in variables and name not in DECLARED and not _NOT_THE_USERS.fullmatch(name):
+            settings[name] = _of_variable(name, variables, objects, playbook)
+    return {"settings": settings, "ignored": variant.settings.provider.not_in_identity()}
+
+
+def _file_name(value: Any) -> Any:
+    return PurePath(value).name if isinstance(value, str) else value
+
+
+def _users_objects(variant: Variant, manifests: Manifests) -> list[Object]:
+    """The built-in workload follows from its settings, and a namespace is no part of the identity."""
+    objects = gather(manifests.definition, manifests.files) if variant.settings.workload.manifests else []
+    job = read_bytes(manifests.job_file) if manifests.job_file else manifests.job
+    if job:
+        objects += objects_in(job, "the job", generate_name=True)
+    return [obj for obj in objects if obj["kind"] != "Namespace"]
+
+
+def _title(obj: Object) -> str:
+    return f"{obj['kind']}/{obj['metadata'].get('name') or obj['metadata']['generateName']}"
+
+
+def _of_variable(name: str, variables: dict[str, Any], objects: list[Object], playbook: Playbook) -> Any:
+    """A variable that a template reads: its value if that cannot be a secret, else its digest."""
+    try:
+        value = playbook.variable(name, variables)
+    except InputError:  # The template rendered, so it does not use the value.
+        return None
+    text = as_text(value)
+    if text.startswith(("/", "~")):  # What a template read from that path counts through its objects.
+        return None
+    if _is_in_a_secret(text, objects):
+        return HIDDEN
+    is_image = any(f'"image": {json.dumps(text)}' in json.dumps(obj) for obj in objects)
+    if not might_be_secret(name) and (is_image or _HARMLESS.fullmatch(text)):
+        return value
+    return fingerprint(name, value)
+
+
+def _is_in_a_secret(text: str, objects: list[Object]) -> bool:
+    encoded = base64.b64encode(text.encode()).decode()
+    for secret in (obj for obj in objects if obj["kind"] == "Secret"):
+        values = (*(secret.get("stringData") or {}).values(), *(secret.get("data") or {}).values())
+        if any(value == encoded or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", as_text(value)) for value in values):
+            return True
+    return False

@@ -1,0 +1,101 @@
+"""One combination of settings: held against each other, and with nothing left open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..._errors import InputError
+from ..._names import nearest
+from ..model.request import has_own_path
+from ..model.setting import settings_of
+from . import built_in, built_in_manifests, load
+from .account import GoogleAccount
+from .built_in import BuiltInSettings
+from .playbook import Playbook
+from .providers.registry import PROVIDERS
+from .settings import DECLARED, PREFIX, Settings, with_files_found
+from .templates import variables_read_by
+from .workload import FOR_MANIFESTS
+
+
+@dataclass(frozen=True)
+class Variant:
+    settings: Settings
+    swept: dict[str, Any]  # The sweep's values that make it, of settings and of the templates' variables.
+
+    @property
+    def template_variables(self) -> dict[str, Any]:
+        return {name: value for name, value in self.swept.items() if name not in DECLARED}
+
+
+def make_variant(given: Mapping[str, Any], swept: dict[str, Any], playbook: Playbook, *, teardown: bool) -> Variant:
+    """`given` holds the settings that are set."""
+    values = {**given, **{name: value for name, value in swept.items() if name in DECLARED}}
+    _refuse_strays(values)
+    if not values.get("manifests"):
+        values.setdefault("path", built_in_manifests.PATH)
+    settings = _completed(Settings.of(with_files_found(values, playbook)), playbook, teardown=teardown)
+    variant = Variant(settings, swept)
+    _check_template_variables(variant)
+    return variant
+
+
+def _completed(settings: Settings, playbook: Playbook, *, teardown: bool) -> Settings:
+    """A teardown sends no load, so it needs no hosts for it, and no cluster that could run it."""
+    size = settings.built_in.size or settings.provider.default_size
+    settings = replace(settings, load=load.with_stages(settings.load, built_in.PROFILES[size], playbook))
+    if not settings.workload.manifests:
+        has_url = bool(settings.request.url)
+        workload = built_in.complete(settings.built_in, size, disrupted=settings.load.disrupts, has_url=has_url)
+        settings = replace(settings, built_in=workload)
+    if teardown:
+        return settings
+    settings = replace(settings, load=load.with_origin(settings.load, settings.provider, playbook))
+    return replace(settings, provider=settings.provider.for_benchmark(settings))
+
+
+def _refuse_strays(values: Mapping[str, Any]) -> None:
+    """Refuse a setting that would have no effect beside the others."""
+
+    def refuse(names: Iterable[str], why: str) -> None:
+        for name in names:
+            if values.get(name) not in (None, [], {}):
+                raise InputError(f"{PREFIX}{name} {why}.")
+
+    settings = Settings.of(values)
+    chosen = settings.cluster.provider
+    for name in values:
+        providers = _providers_with(name, uploads=settings.results.uploads)
+        if providers and chosen not in providers:
+            refuse([name], f"is used only with {PREFIX}provider={' or '.join(providers)}, and the provider is {chosen}")
+    if settings.workload.manifests:
+        refuse(settings_of(BuiltInSettings), f"shapes the built-in workload, which {PREFIX}manifests replaces")
+    else:
+        refuse(FOR_MANIFESTS, f"goes with {PREFIX}manifests, which is not set")
+    if settings.request.url:
+        refuse(("service", "port"), f"finds an address, and {PREFIX}url already gives one")
+        if has_own_path(settings.request.url):
+            refuse(("path",), f"is set, and {PREFIX}url has a path of its own")
+
+
+def _providers_with(name: str, *, uploads: bool) -> list[str]:
+    """The providers that a setting is for. Empty if it does not depend on the provider."""
+    if name in settings_of(GoogleAccount) and not uploads:
+        return [each.name for each in PROVIDERS.values() if each.uses_google_account]
+    return [each.name for each in PROVIDERS.values() if name in settings_of(each)]
+
+
+def _check_template_variables(variant: Variant) -> None:
+    """What is swept and is no setting is a variable for the user's templates. One that none reads is a typo."""
+    if not variant.template_variables:
+        return
+    read = variables_read_by(variant.settings.workload.templates)
+    for name in variant.template_variables:
+        if name not in read:
+            sweepable = [each for each, declared in DECLARED.items() if declared.sweepable]
+            raise InputError(
+                f"{PREFIX}sweep names {name}, which is no setting, and no template of yours uses it. "
+                + nearest(name, [*sweepable, *read])
+            )

@@ -1,0 +1,88 @@
+"""The steps before anything is started. They run in check mode too."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+import yaml
+
+from ..model import words
+from ..plan import manifests, public
+from ..plan.lock import lock
+from ..plan.plan import Plan, Run, make_plan
+from ..plan.playbook import Playbook, Result
+from ..plan.providers.base import Cluster
+from ..plan.variant import Variant
+from .context import Context
+
+_UPLOAD_CHECK_SECONDS = 120
+_LABEL_LENGTH = 100
+
+
+def read_settings(context: Context) -> Result:
+    """The one place where the variables are read. Later steps take the checked values from here, secrets included."""
+    plan = make_plan(context.playbook)
+    if context.playbook.is_verbose:
+        context.task.say(yaml.safe_dump(public.of_run(plan, plan.runs[0]), sort_keys=False))
+    if not context.task.check_mode:
+        settings = plan.settings
+        folder = {f"the folder {settings.results.run_dir}": "choose another hpa_bench_run_id"}
+        lock(folder | settings.provider.locks(settings.cluster_spec), context.playbook.pid)
+    return {
+        "secret": True,
+        "plan": asdict(plan),
+        "runs": [_label(plan, run) for run in plan.runs],
+        "load_hosts": plan.settings.load.load_hosts,
+    }
+
+
+def _label(plan: Plan, run: Run) -> str:
+    swept = (f"{name}={words.setting(value)}" for name, value in plan.variants[run.variant].swept.items())
+    return " ".join((run.run_id or "", *swept))[:_LABEL_LENGTH]
+
+
+def check_inputs(context: Context) -> Result:
+    """Returns, for each run, the names of its workload and the GPUs that it asks for."""
+    plan = context.plan
+    checked = [check_workload(variant, context.playbook) for variant in plan.variants]
+    _check_generator(plan, context.playbook)
+    if plan.settings.results.uploads:
+        options = upload_options(context) | {"state": "checked", "timeout": _UPLOAD_CHECK_SECONDS}
+        context.playbook.call("hpa_upload", options)
+    of_runs = [checked[run.variant] for run in plan.runs]
+    return {
+        "workloads": [each["workload"] for each in of_runs],
+        "gpus": [[each["gpus"]] if each["gpus"] else [] for each in of_runs],
+    }
+
+
+def check_workload(variant: Variant, playbook: Playbook) -> Result:
+    workload = variant.settings.workload
+    options = asdict(manifests.render(variant, Cluster(), playbook)) | {
+        "state": "checked",
+        "namespace": workload.namespace,
+        "scale_target": workload.scale_target,
+        "needs_service": not variant.settings.request.url,
+        "service": workload.service,
+        "port": workload.port,
+    }
+    return playbook.call("hpa_workload", options)
+
+
+def _check_generator(plan: Plan, playbook: Playbook) -> None:
+    """Starts Locust for the first variant, and for each other load that has a locustfile."""
+    loads: dict[str, Result] = {}
+    for variant in plan.variants:
+        load, request = variant.settings.load, variant.settings.request
+        if load.locustfile or not loads:
+            options = {"stages": load.stages, "locustfile": load.locustfile, "request_timeout": request.request_timeout}
+            loads[json.dumps(options)] = options
+    for options in loads.values():
+        playbook.call("hpa_generator", options)
+
+
+def upload_options(context: Context) -> Result:
+    results = context.settings.results
+    places = {"run_dir": results.run_dir, "bucket": results.bucket, "bigquery_table": results.bigquery_table}
+    return context.settings.account.options | places

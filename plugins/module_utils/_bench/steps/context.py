@@ -1,0 +1,67 @@
+"""What a step of the role works with. It finds the result of an earlier step X in the variable `_hpa_bench_X`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..._errors import CancelledError, ScalebenchError
+from ..._task import Task
+from ..plan.plan import Plan, Run
+from ..plan.playbook import Playbook, Result
+from ..plan.providers.base import Cluster
+from ..plan.settings import Settings
+from ..plan.variant import Variant
+
+
+@dataclass(frozen=True)
+class Context:
+    playbook: Playbook
+    task: Task
+    on_failure: Result  # What a step puts here is registered with its message, if it fails.
+
+    def result_of(self, step: str) -> Result:
+        """Empty if the step has not run. That of a failed step has `failed` and `msg`."""
+        return self.playbook.registered(f"_hpa_bench_{step}") or {}
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan.from_data(self.result_of("plan")["plan"])
+
+    @property
+    def settings(self) -> Settings:
+        return self.plan.settings
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        """As far as it has come up."""
+        return Cluster(**self.result_of("cluster").get("cluster", {}))
+
+    @property
+    def run_index(self) -> int:
+        """Of the run at hand, within the role's loop."""
+        return int(self.playbook.registered("_hpa_bench_run"))
+
+    @property
+    def run(self) -> Run:
+        return self.plan.runs[self.run_index]
+
+    @property
+    def variant(self) -> Variant:
+        return self.plan.variants[self.run.variant]
+
+
+def attempt_all(*jobs: Callable[[], Any]) -> None:
+    """Do each job even if one before it fails, and then fail with all their messages."""
+    messages = []
+    for job in jobs:
+        try:
+            job()
+        except CancelledError:
+            raise
+        except ScalebenchError as error:
+            messages.append(str(error))
+    if messages:
+        raise ScalebenchError("\n".join(dict.fromkeys(messages)))
