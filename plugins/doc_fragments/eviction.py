@@ -53,7 +53,7 @@ options:
   delete_after:
     description:
       - Delete the pods whose eviction is still refused after this many seconds. This B(bypasses disruption budgets).
-      - In a drain it counts from the start of each node's turn. It must be below O(timeout).
+      - In a drain it counts from the start of each node's drain. It must be below O(timeout).
       - It does not override C(karpenter.sh/do-not-disrupt).
       - Takes a unit too, as in V(90s) or V(10m).
     type: raw

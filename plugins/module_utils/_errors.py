@@ -12,13 +12,21 @@ class ScalebenchError(Exception):
         super().__init__(message)
         self.details = details
 
+    @property
+    def notes(self) -> list[str]:
+        """What callers have added with `add_note`, such as how they left things."""
+        return list(getattr(self, "__notes__", ()))
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *self.notes])
+
 
 class InputError(ScalebenchError):
     """An option or a file is wrong. Raised before anything is changed."""
 
 
 class HostError(ScalebenchError):
-    """This machine lacks something, or a program on it failed."""
+    """Something is missing on this machine, or a program on it failed."""
 
 
 class DeadlineError(ScalebenchError):

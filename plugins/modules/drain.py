@@ -147,7 +147,7 @@ pods:
       description: For how long a budget, an admission webhook or C(karpenter.sh/do-not-disrupt) held the pod.
       type: float
     gone_seconds:
-      description: Seconds from its node's turn, or its later arrival, until the pod was seen to be gone, or null.
+      description: Seconds from the start of its node's drain, or its later arrival, until it was seen gone, or null.
       type: float
     accepted_at:
       description: When its removal was accepted, in seconds since the epoch, or null.

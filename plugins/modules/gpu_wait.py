@@ -18,7 +18,7 @@ extends_documentation_fragment:
   - scalebench.kube.connection
 attributes:
   check_mode:
-    description: Looks once, holds no placeholder, and does not fail for lack of GPUs. See RV(ready).
+    description: Looks once, holds no placeholder, and does not fail if GPUs are missing. See RV(ready).
     support: full
   diff_mode:
     description: It leaves nothing changed.
@@ -53,7 +53,7 @@ options:
     description:
       - Fail without waiting further once a driver installer has crashed after this many restarts, unless enough other
         nodes may yet get GPUs.
-      - A crashing device plugin does not end the wait, since it may only lack the driver.
+      - A crashing device plugin does not end the wait, since it may only be waiting for the driver.
     type: int
     default: 3
   placeholder:

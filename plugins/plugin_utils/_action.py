@@ -60,7 +60,7 @@ class InController(ActionBase):
 
 
 class ControllerAction(InController):
-    """`become`, `async`, other hosts and libraries that the controller lacks take Ansible's usual module path."""
+    """`become`, `async`, other hosts and libraries missing on the controller take Ansible's usual module path."""
 
     module: ClassVar[Module]
     _supports_async = True

@@ -16,8 +16,9 @@ _of_the_loop: dict[str, int] = {}
 
 
 def show(text: str) -> None:
-    """Each call of Display is an event."""
-    for part in [text] if len(text) < _SHOWN else text.splitlines():
+    """Display the text. Each call of Display is an event, so a long text goes line by line."""
+    parts = [text] if len(text) < _SHOWN else text.splitlines()
+    for part in parts:
         Display().display(part)
 
 

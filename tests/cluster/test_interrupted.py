@@ -91,7 +91,7 @@ def test_check_mode_and_bad_input_change_nothing(before, tmp_path):
     result = succeed(name=NAME, cache_dir=str(cache), check_mode=True)
     assert (result["changed"], result["created"], result["diff"]["before"]) == (True, True, {"state": "absent"})
     not_an_image = write_tar(tmp_path / "notes.tar", {"notes.txt": b"hello"})
-    assert "lacks manifest.json" in call(name=NAME, cache_dir=str(cache), images=[str(not_an_image)])["msg"]
+    assert "has no manifest.json" in call(name=NAME, cache_dir=str(cache), images=[str(not_an_image)])["msg"]
     assert not cache.exists()
     assert snapshot.changes_since(before) == {}
 

@@ -54,7 +54,7 @@ class Attempt:
         message = result.get("msg", "")
         if (fails_with or "").lower() in message.lower() and bool(fails_with) == ("failed" in result):
             return result
-        assert re.search("is forbidden|lacks the permission", message), result
+        assert re.search("is forbidden|has no permission", message), result
         raise ForbiddenError(message)
 
     def patch(self, path, **body):

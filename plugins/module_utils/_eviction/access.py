@@ -26,10 +26,10 @@ class Access:
         self._deadline = deadline
 
     def may_watch(self, selection: Selection) -> bool:
-        return not self._lacking_to_watch(selection)
+        return not self._denied_watch_verbs(selection)
 
     def require_watch(self, selection: Selection) -> None:
-        if verbs := self._lacking_to_watch(selection):
+        if verbs := self._denied_watch_verbs(selection):
             scope = f"in the namespace {selection.namespace}" if selection.namespace else "in all namespaces"
             raise _missing(f"{' and '.join(verbs)} {selection.resource.plural} {scope}")
 
@@ -42,16 +42,16 @@ class Access:
         for verb, part in needs:
             if not names or self._may(verb, PODS, subresource=part):
                 continue
-            lacking = [
+            denied = [
                 namespace
                 for namespace in sorted(names)
                 if not self._may(verb, PODS, namespace, subresource=part)
                 and not all(self._may(verb, PODS, namespace, name, part) for name in names[namespace])
             ]
-            if lacking:
-                raise _missing(f"{verb} {f'pods/{part}'.rstrip('/')} in the namespace {', '.join(lacking)}")
+            if denied:
+                raise _missing(f"{verb} {f'pods/{part}'.rstrip('/')} in the namespace {', '.join(denied)}")
 
-    def _lacking_to_watch(self, selection: Selection) -> list[str]:
+    def _denied_watch_verbs(self, selection: Selection) -> list[str]:
         scope = (selection.resource, selection.namespace, selection.name)
         return [verb for verb in ("list", "watch") if not self._may(verb, *scope)]
 
@@ -83,4 +83,4 @@ class Access:
 
 
 def _missing(permission: str) -> MissingPermissionError:
-    return MissingPermissionError(f"The user lacks the permission to {permission}. Grant it, and run the task again.")
+    return MissingPermissionError(f"The user has no permission to {permission}. Grant it, and run the task again.")

@@ -19,9 +19,9 @@ class Kind(Enum):
     GONE = auto()
     BUDGET = auto()  # A budget says no, for now.
     HELD = auto()  # An admission webhook says no, for now.
-    OVERLAP = auto()  # Several budgets match, which no retry mends.
+    OVERLAP = auto()  # Several budgets match, which no retry fixes.
     DENIED = auto()  # Any other lasting no to this pod.
-    FORBIDDEN = auto()  # We lack a permission, or valid credentials.
+    FORBIDDEN = auto()  # A permission is missing, or the credentials are not valid.
     THROTTLED = auto()
     CONFLICT = auto()
     RETRY = auto()
@@ -39,38 +39,48 @@ class Answer:
 
 
 def interpret(error: KubeError) -> Answer:
+    """What a request's failure means for its pod."""
     if not isinstance(error, ApiError):
         return Answer(Kind.UNKNOWN if error.transient else Kind.FORBIDDEN, str(error))
-    code, message = error.code, str(error.status.get("message", "")).rstrip(".")
-    about = dig(error.status, "details", "kind")
-    causes = {c.get("reason"): c.get("message", "") for c in dig(error.status, "details", "causes", default=())}
-    said = f"the API server answered {code}: {message}"
-    if code == 404:
-        return Answer(Kind.GONE) if about in ("pods", "namespaces") else Answer(Kind.RETRY, said)
-    if code == 409:
+    message = str(error.status.get("message", "")).rstrip(".")
+    said = f"the API server answered {error.code}: {message}"
+    if error.code == 404:
+        gone = dig(error.status, "details", "kind") in ("pods", "namespaces")
+        return Answer(Kind.GONE) if gone else Answer(Kind.RETRY, said)
+    if error.code == 409:
         return Answer(Kind.CONFLICT, said)
+    if known := _known_refusal(error, message):
+        return known
+    from_rbac = " cannot " in message and " resource " in message and "denied" not in message
+    if error.code == 401 or (error.code == 403 and from_rbac):
+        return Answer(Kind.FORBIDDEN, said)
+    if error.code >= 500:
+        return Answer(Kind.UNKNOWN if error.transient else Kind.RETRY, said, error.retry_after or 0)
+    return Answer(Kind.DENIED, said)
+
+
+def _known_refusal(error: ApiError, message: str) -> Answer | None:
+    """The answer for a refusal by a budget, a webhook, throttling or a namespace that is being deleted."""
+    details = dig(error.status, "details", default={})
+    causes = {cause.get("reason"): cause.get("message", "") for cause in dig(details, "causes", default=())}
     if "DisruptionBudget" in causes:
         # Its Retry-After only says that the status is stale, which seldom lasts for the 10 s that it asks.
         return Answer(Kind.BUDGET, causes["DisruptionBudget"].rstrip(".") or message)
     if "NamespaceTerminating" in causes:
         return Answer(Kind.RETRY, "its namespace is being deleted, which will remove it")
-    if code == 429 and "admission webhook" in message:
+    if error.code == 429 and "admission webhook" in message:
         return Answer(Kind.HELD, message, error.retry_after or 0)
-    if code == 429:
+    if error.code == 429:
         return Answer(Kind.THROTTLED, "the API server is throttling requests", error.retry_after or 1)
-    if code == 403 and about == "poddisruptionbudget":  # Its controller has fallen far behind.
+    if error.code == 403 and dig(details, "kind") == "poddisruptionbudget":  # Its controller has fallen far behind.
         return Answer(Kind.BUDGET, message)
-    if code == 500 and "more than one PodDisruptionBudget" in message:
+    if error.code == 500 and "more than one PodDisruptionBudget" in message:
         return Answer(Kind.OVERLAP, "more than one disruption budget selects it, which the API server does not allow")
-    if code == 401 or (code == 403 and " cannot " in message and " resource " in message and "denied" not in message):
-        return Answer(Kind.FORBIDDEN, said)
-    if code >= 500:
-        return Answer(Kind.UNKNOWN if error.transient else Kind.RETRY, said, error.retry_after or 0)
-    return Answer(Kind.DENIED, said)
+    return None
 
 
 def ask(client: Client, pod: Pod, removal: Removal, grace_period: int | None, seconds: float) -> Answer:
-    """One request, for this very pod and not a namesake. In check mode it is a dry run."""
+    """One request, for this very pod and not another of its name. In check mode it is a dry run."""
     options: Object = {"preconditions": {"uid": pod.uid}}
     if grace_period is not None and grace_period >= 0:
         options["gracePeriodSeconds"] = grace_period

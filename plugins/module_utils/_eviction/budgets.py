@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from .._kube.labels import meets
 from .._kube.resources import Object, Resource, condition, dig
 from .pods import Pod
 
@@ -22,12 +23,9 @@ def selects(selector: Object | None, labels: Mapping[str, str]) -> bool:
     """An empty selector matches every pod, and a missing one none."""
     if selector is None:
         return False
-    terms = [(key, "In", [value]) for key, value in (selector.get("matchLabels") or {}).items()]
-    terms += [(term["key"], term["operator"], term.get("values")) for term in selector.get("matchExpressions") or ()]
-    return all(
-        (labels.get(key) in values if values else key in labels) == (operator in ("In", "Exists"))
-        for key, operator, values in terms
-    )
+    if not (selector.get("matchLabels") or {}).items() <= labels.items():
+        return False
+    return all(meets(labels, requirement) for requirement in selector.get("matchExpressions") or ())
 
 
 def trim(obj: Object) -> Object:
@@ -41,7 +39,7 @@ class Budget:
     sent_at: float = -math.inf
     _unseen: dict[str, float] = field(default_factory=dict)  # Evictions not yet in `obj`, and when to forget them.
     _unanswered: set[str] = field(default_factory=set)
-    _belied: str = ""  # A version that promised room which the server did not have.
+    _wrong_version: str = ""  # A version that promised room which the server did not have.
 
     def __post_init__(self) -> None:
         self.update(self.obj)
@@ -79,7 +77,7 @@ class Budget:
         return dig(self.obj, "spec", "unhealthyPodEvictionPolicy") == "AlwaysAllow" or self.healthy >= self.needed > 0
 
     def has_room(self, now: float) -> bool:
-        if self.allowed <= 0 or self.stale or self.version == self._belied:
+        if self.allowed <= 0 or self.stale or self.version == self._wrong_version:
             return False
         self._unseen = {name: until for name, until in self._unseen.items() if until > now}
         return self.allowed > len(self._unseen)
@@ -100,8 +98,8 @@ class Budget:
         if self._unseen.pop(pod.name, None) and accepted:
             self._unseen[pod.name] = now + _ECHO_SECONDS
 
-    def belie(self, version: str) -> None:
-        self._belied = version
+    def distrust(self, version: str) -> None:
+        self._wrong_version = version
 
 
 class Budgets:

@@ -43,7 +43,8 @@ def drain_nodes(
             job.mark(unschedulable=state == "cordon")
     except ScalebenchError as error:
         if state == "drain" and not client.task.check_mode:
-            error.args = (f"{error}{job.after_failure()}",)
+            for line in job.after_failure():
+                error.add_note(line)
         error.details |= job.report().result(diff=client.task.diff)
         raise
     return job.report()
@@ -77,7 +78,7 @@ class _Drain:
                 raise
             self._drained = set(names)
 
-    def after_failure(self) -> str:
+    def after_failure(self) -> list[str]:
         """Uncordon what we cordoned, if asked to, and say how the nodes are left."""
         ours = [node for node in self._nodes if node.changed]
         trouble = ""
@@ -88,9 +89,12 @@ class _Drain:
                     mark(self._client, node, deadline, unschedulable=False)
                 except ScalebenchError as error:
                     trouble = f" Uncordoning failed: {error}"
-        undone = ", ".join(node.name for node in ours if not node.changed)
-        kept = ", ".join(node.name for node in ours if node.changed)
-        return (undone and f"\nUncordoned again: {undone}.") + (kept and f"\nStill cordoned: {kept}.{trouble}")
+        lines = []
+        if undone := [node.name for node in ours if not node.changed]:
+            lines.append(f"Uncordoned again: {', '.join(undone)}.")
+        if kept := [node.name for node in ours if node.changed]:
+            lines.append(f"Still cordoned: {', '.join(kept)}.{trouble}")
+        return lines
 
     def report(self) -> Report:
         report = self._run.report() if self._run else Report()

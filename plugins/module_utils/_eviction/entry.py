@@ -23,7 +23,7 @@ class Attempt:
 @dataclass(eq=False)
 class Entry:
     pod: Pod
-    group: str  # Its node in a drain. Each group has its own turn and its own tiers.
+    group: str  # Its node in a drain. Each group starts by itself and has its own tiers.
     generation: int = 0
     objection: Objection | None = None
     began_at: float | None = None

@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 
 from .._kube.client import Client
 from .._kube.errors import ApiError, KubeError
-from .._kube.resources import Object, Resource
+from .._kube.resources import EVENTS, Object
 from .entry import Entry
 from .options import Settings
 
-_EVENTS = Resource("v1", "Event", "events", namespaced=True)
 _SECONDS = 3
 _MESSAGE_LENGTH = 1000
 
@@ -67,7 +66,7 @@ class Recorder:
         if namespace in self._denied:
             return
         try:
-            self._client.send("POST", _EVENTS.path(namespace), body=event, seconds=_SECONDS)
+            self._client.send("POST", EVENTS.path(namespace), body=event, seconds=_SECONDS)
         except KubeError as error:
             if isinstance(error, ApiError) and error.code == 403:
                 self._denied.add(namespace)

@@ -19,7 +19,7 @@ class Objection(NamedTuple):
 def objection(pod: Pod, settings: Settings, generation: int = 0) -> Objection | None:
     """kubectl's filters, which hold for a drain: `evict` is told its pods one by one.
 
-    `generation` counts the pod's forerunners that this drain has removed from the same node.
+    `generation` counts the pod's predecessors that this drain has removed from the same node.
     """
     if pod.mirror:
         return Objection("skipped", "a static pod, which only its kubelet can remove")
@@ -38,6 +38,11 @@ def objection(pod: Pod, settings: Settings, generation: int = 0) -> Objection | 
         return Objection("failed", "belongs to a DaemonSet; set ignore_daemonsets to leave it there")
     if pod.terminating:
         return None
+    return _needs_consent(pod, settings)
+
+
+def _needs_consent(pod: Pod, settings: DrainSettings) -> Objection | None:
+    """The objection to a pod whose removal loses something for good, unless an option allows that."""
     reasons = []
     if pod.owner is None and not settings.force:
         reasons.append("has no controller to replace it; set force to remove it")

@@ -13,7 +13,7 @@ from .report import Outcome, PodReport, overlap, pod_report, protection
 
 
 def forecast(queue: Queue, answers: Mapping[str, Answer], now: float, *, nowhere_to_go: bool) -> list[PodReport]:
-    """`blocked` and `failed` are what no waiting would mend. `answers` is by UID, and the result in order of leaving.
+    """`blocked` and `failed` are what no waiting would fix. `answers` is by UID, and the result in order of leaving.
 
     With `nowhere_to_go`, no node is left for replacements.
     """
@@ -42,19 +42,28 @@ def _predict(
         if pod.runs_for_ever and pod.protected_until >= now + settings.timeout:
             return "blocked", delay
 
-    lasting: tuple[Outcome, str] | None = None
-    budget = queue.budgets.governing(pod)
+    if lasting := _lasting_refusal(queue, entry, answer, lost):
+        outcome, reason = lasting
+        falls_back = settings.delete_after and not settings.disable_eviction
+        return "deleted" if falls_back else outcome, reason
+    if delay is None and answer.kind in (*REFUSALS, Kind.RETRY):
+        budget = queue.budgets.governing(pod)
+        delay = str(budget) if budget and answer.kind is Kind.BUDGET else answer.reason
+    removal: Outcome = "deleted" if settings.disable_eviction else "evicted"
+    return removal, f"would have to wait: {delay}" if delay else None
+
+
+def _lasting_refusal(queue: Queue, entry: Entry, answer: Answer, lost: Counter[Budget]) -> tuple[Outcome, str] | None:
+    """The outcome and its reason, if the pod would be refused however long the task waited."""
     if answer.kind is Kind.OVERLAP:
-        lasting = "failed", overlap(queue, entry, answer.reason)
-    elif answer.kind is Kind.DENIED and "does not support dry run" not in answer.reason:
-        lasting = "failed", answer.reason
-    elif budget and not settings.disable_eviction and not budget.stale and not budget.waives(pod):
-        if budget.fault or (budget.expected <= budget.needed and answer.kind is Kind.BUDGET):
-            lasting = "blocked", f"{budget}, and cannot open even with every pod healthy"
-        elif lost[budget] and lost[budget] >= budget.expected - budget.needed:
-            lasting = "blocked", f"{budget}, and would not open again, since the pods that go first get no replacement"
-    if lasting:
-        return ("deleted", lasting[1]) if settings.delete_after and not settings.disable_eviction else lasting
-    if answer.kind in (*REFUSALS, Kind.RETRY):
-        delay = delay or (str(budget) if budget and answer.kind is Kind.BUDGET else answer.reason)
-    return "deleted" if settings.disable_eviction else "evicted", delay and f"would have to wait: {delay}"
+        return "failed", overlap(queue, entry, answer.reason)
+    if answer.kind is Kind.DENIED and "does not support dry run" not in answer.reason:
+        return "failed", answer.reason
+    budget = queue.budgets.governing(entry.pod)
+    if not budget or queue.settings.disable_eviction or budget.stale or budget.waives(entry.pod):
+        return None
+    if budget.fault or (budget.expected <= budget.needed and answer.kind is Kind.BUDGET):
+        return "blocked", f"{budget}, and cannot open even with every pod healthy"
+    if lost[budget] and lost[budget] >= budget.expected - budget.needed:
+        return "blocked", f"{budget}, and would not open again, since the pods that go first get no replacement"
+    return None

@@ -23,14 +23,14 @@ class Queue:
         self.paused_until = 0.0
         self._on_removal = on_removal
         self._later: dict[str, list[Entry]] = defaultdict(list)
-        self._open: dict[str, Entry] = {}  # Whose turn has come and who are not done, the longest untried first.
+        self._open: dict[str, Entry] = {}  # Those of the begun groups that are not done, the longest untried first.
         self._vacated: dict[tuple[str, str], deque[int]] = defaultdict(deque)
 
     def add(self, pod: Pod, group: str, now: float) -> None:
         if pod.uid in self.entries:
             return
-        forerunners = self._vacated.get((group, pod.owner.uid)) if pod.owner else None
-        generation = forerunners.popleft() + 1 if forerunners else 0
+        predecessors = self._vacated.get((group, pod.owner.uid)) if pod.owner else None
+        generation = predecessors.popleft() + 1 if predecessors else 0
         entry = self.entries[pod.uid] = Entry(pod, group, generation, objection(pod, self.settings, generation))
         if entry.objection and entry.objection.outcome == "skipped":
             entry.done = True
@@ -58,7 +58,7 @@ class Queue:
         self._review(entry, now)
 
     def fronts(self) -> dict[str, int]:
-        """The tier whose turn it is, in each group that has pods left."""
+        """The tier that goes now, in each group that has pods left."""
         tiers: dict[str, int] = {}
         for entry in self._open.values():
             tier = entry.pod.tier
@@ -90,25 +90,32 @@ class Queue:
         if pod.protected(now) and not settings.ignore_do_not_disrupt:
             entry.block(now)
             return None
-        rested = now >= entry.not_before
+        backoff_over = now >= entry.not_before
         if settings.disable_eviction or (last and last.removal == "deleted"):
-            return "deleted" if rested else None
+            return "deleted" if backoff_over else None
         if settings.delete_after and entry.began_at is not None and now - entry.began_at >= settings.delete_after:
-            return "deleted" if entry.heard(*REFUSALS) else "evicted" if rested else None
+            if entry.heard(*REFUSALS):
+                return "deleted"
+            return "evicted" if backoff_over else None
+        return "evicted" if self._worth_evicting(entry, now) else None
 
+    def _worth_evicting(self, entry: Entry, now: float) -> bool:
+        """Whether to ask now, by the pod's budget and its backoff."""
+        pod, last = entry.pod, entry.attempt
+        backoff_over = now >= entry.not_before
         budget = self.budgets.governing(pod)
         if budget and not budget.waives(pod):
             if not budget.has_room(now):
                 entry.block(now)
                 # Our view may be wrong. An unready pod asks for itself, and for the others one asks now and then.
-                ask = not pod.ready or budget.idle_for(now) >= settings.backoff_max
-                return "evicted" if ask and rested else None
+                ask = not pod.ready or budget.idle_for(now) >= self.settings.backoff_max
+                return ask and backoff_over
             if budget.crowded(now):
-                return None
+                return False
         if last and entry.heard(Kind.BUDGET):
             then = (last.budget_version, last.pod.ready, last.pod.phase)
-            rested |= then != (budget.version if budget else "", pod.ready, pod.phase)
-        return "evicted" if rested else None
+            backoff_over |= then != (budget.version if budget else "", pod.ready, pod.phase)
+        return backoff_over
 
     def _start(self, entry: Entry, removal: Removal, now: float) -> Attempt:
         pod, budget = entry.pod, self.budgets.governing(entry.pod)
@@ -127,8 +134,11 @@ class Queue:
         if attempt.budget:
             attempt.budget.settle(attempt.pod, now, accepted=kind is Kind.ACCEPTED)
             if kind is Kind.BUDGET:
-                attempt.budget.belie(attempt.budget_version)
-        (entry.block if kind in REFUSALS else entry.unblock)(now)
+                attempt.budget.distrust(attempt.budget_version)
+        if kind in REFUSALS:
+            entry.block(now)
+        else:
+            entry.unblock(now)
         if kind is Kind.ACCEPTED:
             self._removed(entry, attempt.removal, now)
         elif kind is Kind.GONE:
@@ -156,8 +166,8 @@ class Queue:
         entry.unblock(now)
         if entry.unconfirmed and not entry.removal:
             self._removed(entry, *entry.unconfirmed)
-        patience, deletion_at = self.settings.skip_wait_for_delete_timeout, entry.pod.deletion_at
-        given_up = patience and deletion_at is not None and now - deletion_at > patience
+        timeout, deletion_at = self.settings.skip_wait_for_delete_timeout, entry.pod.deletion_at
+        given_up = timeout and deletion_at is not None and now - deletion_at > timeout
         if entry.gone_at is not None or given_up or not self.settings.wait:
             entry.done = True
             self._open.pop(entry.pod.uid, None)

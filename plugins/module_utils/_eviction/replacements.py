@@ -37,10 +37,10 @@ class Replacements:
     def removed(self, entry: Entry) -> None:
         pod = entry.attempt.pod if entry.attempt else entry.pod
         if pod.owner and not pod.finished:
-            self._owed[pod.owner] += entry.generation == 0  # Else its forerunner is still owed for.
+            self._owed[pod.owner] += entry.generation == 0  # Else its predecessor is still owed for.
             self._groups[pod.owner].add(entry.group)
 
-    def lacking(self) -> dict[Owner, str]:
+    def missing(self) -> dict[Owner, str]:
         found = {}
         for owner, owed in self._owed.items():
             pods = self._pods[owner].values()
@@ -53,11 +53,11 @@ class Replacements:
 
     def groups(self) -> set[str]:
         """Those that still wait for a replacement."""
-        return {group for owner in self.lacking() for group in self._groups[owner]}
+        return {group for owner in self.missing() for group in self._groups[owner]}
 
     def ask_owners(self, client: Client) -> None:
         """Learn of controllers that were scaled down, have finished or are gone, where we may read them."""
-        for owner in self.lacking():
+        for owner in self.missing():
             if owner.kind in _READABLE:
                 with contextlib.suppress(KubeError):
                     if (wanted := _wanted(client, owner)) is not None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from .answers import Kind
 from .entry import Entry
-from .pods import DO_NOT_DISRUPT
+from .pods import DO_NOT_DISRUPT, Pod
 from .queue import Queue
 
 Outcome = Literal["evicted", "deleted", "gone", "skipped", "terminating", "blocked", "pending", "failed"]
@@ -109,7 +109,7 @@ def overlap(queue: Queue, entry: Entry, reason: str) -> str:
 
 
 def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tuple[Outcome, str | None]:
-    pod = entry.pod
+    """A pod's outcome so far, and the reason. `front` is the tier that goes now in its group."""
     if entry.objection and entry.objection.outcome == "skipped":
         return entry.objection.outcome, entry.objection.reason
     if entry.gone_at is not None:
@@ -117,17 +117,27 @@ def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tupl
     if entry.done:
         return entry.removal or "skipped", "terminating, and not waited for"
     if entry.leaving:
-        if pod.finalizers:
-            return "terminating", f"terminating, with the finalizers {', '.join(pod.finalizers)}"
-        if pod.deletion_at is not None and now > pod.deletion_at + _REMOVAL_SECONDS:
-            return "terminating", f"terminating past its grace period; check the kubelet of {pod.node}"
-        return "terminating", "terminating, and not overdue"
+        return "terminating", _why_terminating(entry.pod, now)
     if entry.answer and entry.heard(Kind.OVERLAP):
         return "failed" if entry.objection else "blocked", overlap(queue, entry, entry.answer.reason)
     if entry.objection:
         return entry.objection.outcome, entry.objection.reason
+    return _in_the_queue(queue, entry, front, now)
+
+
+def _why_terminating(pod: Pod, now: float) -> str:
+    if pod.finalizers:
+        return f"terminating, with the finalizers {', '.join(pod.finalizers)}"
+    if pod.deletion_at is not None and now > pod.deletion_at + _REMOVAL_SECONDS:
+        return f"terminating past its grace period; check the kubelet of {pod.node}"
+    return "terminating, and not overdue"
+
+
+def _in_the_queue(queue: Queue, entry: Entry, front: int | None, now: float) -> tuple[Outcome, str | None]:
+    """Why a pod that may be removed has not been yet."""
+    pod = entry.pod
     if entry.began_at is None:
-        return "pending", "its turn has not come"
+        return "pending", "its removal has not begun"
     if pod.protected(now) and not queue.settings.ignore_do_not_disrupt:
         return "blocked", protection(entry, now)
     if pod.tier != front:
@@ -136,7 +146,9 @@ def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tupl
     if entry.blocked and budget and not budget.has_room(now):
         if pod.name in budget.charged and not entry.in_flight:
             return "blocked", f"{budget}, and for up to 2 minutes counts an eviction of this pod that was cut short"
-        return "blocked", f"{budget}{', already spoken for' if budget.allowed and not budget.stale else ''}"
+        if budget.allowed and not budget.stale:
+            return "blocked", f"{budget}, already spoken for"
+        return "blocked", str(budget)
     if entry.answer:
         return "blocked" if entry.blocked else "pending", entry.answer.reason
     if now < queue.paused_until:
@@ -157,6 +169,6 @@ def progress(pods: list[PodReport]) -> str:
     total = len(pods) - counts["skipped"]
     parts = [f"{total - sum(counts[each] for each in LEFT)} of {total} pods gone"]
     parts += (f"{counts[each]} {each}" for each in LEFT if counts[each])
-    telling = "blocked" if counts["blocked"] else "terminating" if counts["terminating"] else "pending"
-    blockers = Counter(pod.reason for pod in pods if pod.outcome == telling)
+    worst = next((outcome for outcome in ("blocked", "terminating") if counts[outcome]), "pending")
+    blockers = Counter(pod.reason for pod in pods if pod.outcome == worst)
     return ", ".join(parts) + "".join(f": {reason}" for reason, _ in blockers.most_common(1))

@@ -70,7 +70,7 @@ class Run:
         self._stack.close()
 
     def survey(self) -> None:
-        """Find the pods, and raise if an option or a permission is lacking. Changes nothing."""
+        """Find the pods, and raise if an option or a permission is missing. Changes nothing."""
         self._replacements.begin(self._view.pods(self._deadline))
         if refused := [pod for pod in self.pods() if pod.outcome == "failed"]:
             raise InputError(f"Nothing was changed, because these pods may not be removed:\n{by_reason(refused)}")
@@ -121,29 +121,41 @@ class Run:
             if denial := self._collect():
                 raise MissingPermissionError(f"Cannot remove {denial}. Grant that, or check the credentials.")
             now = self._now()
-            if self._view.blind:
+            if self._view.gap:
                 self._restart_until = now + _RESTART_SECONDS
-            else:
-                while len(busy := queue.busy() | self.unreplaced()) < at_once and waiting:
-                    queue.begin(waiting.popleft(), now)
-                if not busy and self._nothing_unseen():
-                    return
+            elif not self._begin_groups(waiting, at_once, now) and self._nothing_unseen():
+                return
             if self._deadline.passed:
                 raise self._timeout()
-            for entry, attempt in () if self._view.blind else queue.due(now, self._view.covers):
-                request = self._pool.submit(self._ask, attempt.pod, attempt.removal)
-                self._requests[request] = (entry, attempt)
-                request.add_done_callback(lambda _: self._view.wake())
+            if not self._view.gap:
+                self._send_due(now)
             if now >= news_at:
                 news_at = now + _NEWS_SECONDS
-                blind = self._view.blind and f"Trying again. {self._view.blind}"
-                self._task.waiting(blind or "; ".join([progress(self.pods()), *self._lacking()[:1]]))
+                self._show_progress()
                 if not queue.fronts().keys() >= self.unreplaced():
                     self._replacements.ask_owners(self._client)
             self._view.poll(_TICK_SECONDS)
 
+    def _begin_groups(self, waiting: deque[str], at_once: int, now: float) -> set[str]:
+        """Begin waiting groups until `at_once` are busy, and return the busy ones."""
+        while len(busy := self._queue.busy() | self.unreplaced()) < at_once and waiting:
+            self._queue.begin(waiting.popleft(), now)
+        return busy
+
+    def _send_due(self, now: float) -> None:
+        for entry, attempt in self._queue.due(now, self._view.covers):
+            request = self._pool.submit(self._ask, attempt.pod, attempt.removal)
+            self._requests[request] = (entry, attempt)
+            request.add_done_callback(lambda _: self._view.wake())
+
+    def _show_progress(self) -> None:
+        if self._view.gap:
+            self._task.waiting(f"Trying again. {self._view.gap}")
+        else:
+            self._task.waiting("; ".join([progress(self.pods()), *self._missing_replacements()[:1]]))
+
     def _collect(self) -> str | None:
-        """Hand the answers to the queue. Returns the words of one that says that we lack a permission."""
+        """Hand the answers to the queue. Returns the words of one that says that a permission is missing."""
         denial = None
         for request in [each for each in self._requests if each.done()]:
             (entry, attempt), answer, now = self._requests.pop(request), request.result(), self._now()
@@ -159,7 +171,7 @@ class Run:
         return ask(self._client, pod, removal, self._settings.grace_period, seconds)
 
     def _dry_run(self, pod: Pod) -> Answer:
-        seen = "the time was up before its turn"
+        seen = "the time was up before it was tried"
         while not self._deadline.passed:
             answer = self._ask(pod, "deleted" if self._settings.disable_eviction else "evicted")
             if answer.kind is Kind.FORBIDDEN:
@@ -180,14 +192,14 @@ class Run:
         lines = [
             f"Waited {self._deadline.seconds:g} s for the pods to {'leave' if left else 'be replaced'}. Last seen:"
         ]
-        lines += [by_reason(left), *(f"- {each}" for each in (*self._lacking(), self._view.blind) if each)]
-        lines.append("Mend that or raise timeout, and run the task again.")
+        lines += [by_reason(left), *(f"- {each}" for each in (*self._missing_replacements(), self._view.gap) if each)]
+        lines.append("Fix that or raise timeout, and run the task again.")
         if any(pod.outcome == "blocked" and "budget" in (pod.reason or "") for pod in left):
             lines[-1] += " To bypass a budget, set delete_after."
         return DeadlineError("\n".join(filter(None, lines)))
 
-    def _lacking(self) -> list[str]:
-        return list(self._replacements.lacking().values())
+    def _missing_replacements(self) -> list[str]:
+        return list(self._replacements.missing().values())
 
     def _to_remove(self) -> list[Entry]:
         return [entry for entry in self._queue.entries.values() if not entry.objection and not entry.leaving]

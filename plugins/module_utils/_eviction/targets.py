@@ -9,11 +9,10 @@ from datetime import datetime
 
 from .._errors import InputError
 from .._kube.client import Client
+from .._kube.labels import DNS_SUBDOMAIN
 from .._kube.resources import PODS, Object, Selection
 from .._task import Deadline
 from .pods import epoch
-
-_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?")
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,9 @@ class PodName:
 
 
 def checked(kind: str, name: object) -> str:
-    """A name that no object can have must not pass for one that is gone."""
-    if not _NAME.fullmatch(text := str(name).strip()):
+    """The name as text. One that no object can have must not pass for one that is gone."""
+    text = str(name).strip()
+    if not re.fullmatch(DNS_SUBDOMAIN, text):
         raise InputError(f"{text[:300]!r} is not the name of a {kind}: those have lower-case letters, digits, - and .")
     return text
 

@@ -49,12 +49,12 @@ class View:
         self._watch.__exit__(None, None, None)
 
     @property
-    def blind(self) -> str | None:
-        """Why the pods cannot be seen just now."""
-        return next((why for source, why in self._watch.blind.items() if source in self._selections), None)
+    def gap(self) -> str | None:
+        """Why the watch of the pods is disconnected, if it is."""
+        return next((why for source, why in self._watch.gaps.items() if source in self._selections), None)
 
     def pods(self, deadline: Deadline) -> list[Pod]:
-        """Wait for the first sight of the pods."""
+        """Wait for the first list of the pods."""
         self._watch.until("the list of pods", lambda: None, deadline, self._handle)
         return [obj["pod"] for source in self._selections for obj in self._watch.objects(source)]
 
@@ -98,10 +98,13 @@ class View:
 
     def _handle_budget(self, event: Event) -> None:
         if event.obj:
-            (self._budgets.put if event.kind == "put" else self._budgets.remove)(event.obj)
+            if event.kind == "put":
+                self._budgets.put(event.obj)
+            else:
+                self._budgets.remove(event.obj)
             return
         self._covered[event.source.removeprefix(_BUDGETS)] = True
-        if event.fatal and event.source in self._watch.blind:  # From here on, backoff does the job.
+        if event.fatal and event.source in self._watch.gaps:  # From here on, backoff does the job.
             for obj in self._watch.objects(event.source):
                 self._budgets.remove(obj)
             self._watch.drop(event.source)

@@ -19,7 +19,7 @@ from .token_plugin import load
 
 
 class Credentials:
-    """Loading asks nobody for a token; the first request does."""
+    """A login's tokens. The first is fetched by the first request, not on loading."""
 
     def __init__(self, login: Login) -> None:
         self.login = login
@@ -72,7 +72,7 @@ def _load(login: Login) -> tuple[Any, str | None]:
 
 
 def _key(login: Login) -> bytes:
-    """Errors never quote the key."""
+    """A service account's key, checked. Errors never quote it."""
     if login.key_file and "private_key" in login.key_file and "{" in login.key_file:
         raise InputError("service_account_file is the text of a key. Give that as service_account_contents.")
     key = read_bytes(login.key_file) if login.key_file else (login.key_text or "").encode()
@@ -82,9 +82,9 @@ def _key(login: Login) -> bytes:
     except ValueError:
         raise InputError(f"{origin} is not JSON. Use a service account's key as Google issued it.") from None
     needed = ("client_email", "private_key", "token_uri")
-    if lacking := [name for name in needed if not (isinstance(fields, dict) and isinstance(fields.get(name), str))]:
+    if absent := [name for name in needed if not (isinstance(fields, dict) and isinstance(fields.get(name), str))]:
         raise InputError(
-            f"{origin} is not a service account's key: it lacks {', '.join(lacking)}. "
+            f"{origin} is not a service account's key: it has no {', '.join(absent)}. "
             "For other credential files, set GOOGLE_APPLICATION_CREDENTIALS and auth_kind application."
         )
     return key

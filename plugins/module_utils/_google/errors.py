@@ -90,7 +90,7 @@ def failure(what: str, report: Mapping[str, Any], otherwise: str = "failed") -> 
     texts = list(dict.fromkeys(text.strip() for text in said if text))
     codes = [each["code"] for each in conditions if each.get("code")]
     kind = _recognise([*texts, *codes])
-    if kind in (None, "busy", "rate_limit"):  # What has ended is not mended by waiting.
+    if kind in (None, "busy", "rate_limit"):  # What has ended is not fixed by waiting.
         kind = otherwise if kind else _BY_RPC_CODE.get(error.get("code", 0))
     return GoogleError(f"{what}: {' '.join(texts or codes) or 'Google gives no reason'}", kind or otherwise)
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._errors import InputError
+from .._values import as_text
 
 _REGION = r"[a-z]+(-[a-z]+)+\d+"
 _MAX_LABELS = 64
@@ -25,6 +26,10 @@ def check_name(option: str, name: str, longest: int = 40) -> str:
             f"start with a letter and not end with a hyphen; {name[:80]!r} does not fit."
         )
     return name
+
+
+def is_bucket_name(name: str) -> bool:
+    return re.fullmatch(r"[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]", name) is not None
 
 
 def is_zone(location: str) -> bool:
@@ -50,10 +55,7 @@ def text_map(option: str, values: Mapping[Any, Any]) -> dict[str, str]:
     for key, value in values.items():
         if isinstance(value, dict | list):
             raise InputError(f"{option}: the value of {key} must be text.")
-    return {
-        str(key): "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-        for key, value in values.items()
-    }
+    return {str(key): as_text(value) for key, value in values.items()}
 
 
 def check_labels(option: str, values: Mapping[Any, Any]) -> dict[str, str]:
@@ -71,7 +73,7 @@ def check_labels(option: str, values: Mapping[Any, Any]) -> dict[str, str]:
 
 
 def discreet(value: Any) -> Any:
-    """Instance metadata can hold secrets."""
+    """A copy with the values of instance metadata hidden, since they can hold secrets."""
     if isinstance(value, dict):
         return {
             k: dict.fromkeys(v, "(hidden)") if k == "metadata" and isinstance(v, dict) else discreet(v)

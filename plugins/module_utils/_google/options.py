@@ -84,8 +84,8 @@ def scope_url(scope: str) -> str:
 def endpoints(params: Mapping[str, Any], environ: Mapping[str, str]) -> dict[str, str]:
     """The root URL of each API. An override may end in the API's version, as gcloud's do for Compute and Storage."""
     given = params.get("api_endpoints") or {}
-    for api in given.keys() - APIS:
-        raise InputError(f"api_endpoints has no API {api!r}. {nearest(api, APIS)}")
+    if unknown := [api for api in given if api not in APIS]:
+        raise InputError(f"api_endpoints has no API {unknown[0]!r}. {nearest(unknown[0], APIS)}")
     roots = {}
     for api in APIS:
         url = str(given.get(api) or environ.get(f"CLOUDSDK_API_ENDPOINT_OVERRIDES_{api.upper()}") or "").strip()

@@ -18,8 +18,8 @@ from .._kube.resources import Selection, dig, title
 from .._task import Deadline
 from .client import Client, Json
 from .errors import GoogleError, classified
-from .gke import api as gke
 from .gke import disks, kubeconfig, reconcile
+from .gke.api import Cluster
 from .gke.volumes import VOLUMES
 from .images.buckets import Bucket, buckets
 from .images.builds import Builds, is_running, tags_of
@@ -40,7 +40,7 @@ class Scope:
     @classmethod
     def of(cls, location: str, run_id: str | None, owner: str | None, cluster: str | None) -> Scope:
         if not run_id and owner is None:
-            raise InputError("Say whose leavings to delete: a run_id or an owner.")
+            raise InputError("Set run_id or owner, to say which runs' resources to delete.")
         labels = {RUN: label_value(run_id)} if run_id else {OWNER: label_value(owner or "")}
         return cls(region_of_any(location), labels | ({CLUSTER: cluster} if cluster else {}))
 
@@ -61,12 +61,12 @@ class Teardown:
     def run(self, kinds: Collection[str], warn_of_others: bool) -> dict[str, Any]:
         self._client.token()  # Bad credentials are one error, not one for each search.
         if "clusters" in kinds:
-            with self._going_on("any clusters"):
+            with self._noting_errors("any clusters"):
                 self._clusters()
-            with self._going_on("any disks"), self._searching("disks"):
+            with self._noting_errors("any disks"), self._searching("disks"):
                 self._disks()
         if "images" in kinds:
-            with self._going_on("any repositories"), self._searching("repositories"):
+            with self._noting_errors("any repositories"), self._searching("repositories"):
                 self._repositories()
         if warn_of_others and self._others:
             self._warnings.append(
@@ -85,7 +85,8 @@ class Teardown:
         return result
 
     @contextmanager
-    def _going_on(self, what: str) -> Iterator[None]:
+    def _noting_errors(self, what: str) -> Iterator[None]:
+        """Note a failure to delete `what`, and go on with the rest."""
         try:
             with classified():
                 yield
@@ -96,7 +97,7 @@ class Teardown:
 
     @contextmanager
     def _searching(self, kind: str) -> Iterator[None]:
-        """An account that runs only the plain benchmark needs neither these APIs nor rights to them."""
+        """Go on if a search is refused. The plain benchmark needs neither these APIs nor permissions for them."""
         try:
             yield
         except GoogleError as error:
@@ -115,27 +116,28 @@ class Teardown:
         return ours
 
     def _clusters(self) -> None:
-        """An outage in another region must not keep these from going, so a list that lacks zones is used."""
+        """Delete the scope's clusters. A list with missing zones will do: an outage elsewhere must not stop this."""
         listing = self._client.request("container", "GET", f"v1/projects/{self._client.project}/locations/-/clusters")
         ours = []
         for found in listing.get("clusters", ()):
             name, labels = found["name"], found.get("resourceLabels", {})
             if labels.get(CLUSTER) == name and self._is_ours(f"cluster {name}", found["location"], labels):
-                ours.append(gke.Cluster(self._client, found["location"], name))
+                ours.append(Cluster(self._client, found["location"], name))
                 if self._acts and found.get("endpoint") and found["status"] not in ("PROVISIONING", "STOPPING"):
                     self._release(found)
-        for cluster in ours[1:] if self._acts else ():  # So that all go at once. An error comes again below.
-            with suppress(GoogleError):
-                reconcile.remove(cluster, wait=False)
+        if self._acts:
+            for cluster in ours[1:]:  # So that all go at once. An error comes again below.
+                with suppress(GoogleError):
+                    reconcile.remove(cluster, wait=False)
         for cluster in ours:
-            with self._going_on(f"cluster {cluster.name}"):
+            with self._noting_errors(f"cluster {cluster.name}"):
                 self._seconds = reconcile.remove(cluster).delete_seconds
                 self._note(f"cluster {cluster.name}")
                 self._forget(cluster)
         if unseen := [zone for zone in listing.get("missingZones", ()) if region_of(zone) == self._scope.region]:
             raise GoogleError(f"GKE cannot list the clusters in {', '.join(unseen)}", "unavailable")
 
-    def _forget(self, cluster: gke.Cluster) -> None:
+    def _forget(self, cluster: Cluster) -> None:
         if self._acts and self._kubeconfig and Path(self._kubeconfig).exists():
             context = kubeconfig.context_name(self._client.project, cluster.location, cluster.name)
             try:
@@ -144,7 +146,7 @@ class Teardown:
                 self._warnings.append(f"The context {context} stays. {error}")
 
     def _release(self, found: Json) -> None:
-        """Deals with what could outlive the cluster. No failure here keeps the cluster, which costs the most."""
+        """Delete the load balancers and label the disks. A failure only warns, since the cluster costs the most."""
         task = self._client.task
         deadline = task.deadline(min(self._client.deadline.seconds / 4, _RELEASE_SECONDS))
         try:
@@ -173,20 +175,20 @@ class Teardown:
                     changes.append(Change(obj, resource, before=obj))
         applier = Applier(kube, deadline)
         applier.delete(changes)
-        with self._going_on(f"the load balancers of {', '.join(title(each.wanted) for each in changes)}"):
+        with self._noting_errors(f"the load balancers of {', '.join(title(each.wanted) for each in changes)}"):
             applier.wait_gone(changes)
             for change in changes:
                 self._note(title(change.wanted))
 
     def _mark_disks(self, kube: Kube, deadline: Deadline, labels: Mapping[str, str]) -> None:
-        """GKE gives a cluster's labels to any disk that it mounts, so ours get one more that says they may go."""
+        """Label the disks that may be deleted. The cluster's labels will not do: any mounted disk gets them."""
         ours = {key: labels.get(key, "") for key in (RUN, OWNER, CLUSTER)}
         for volume in kube.list(Selection(VOLUMES), deadline)[0]:
             provisioned = dig(volume, "metadata", "annotations", "pv.kubernetes.io/provisioned-by")
             if disk := disks.Disk.behind(volume, self._client.project):
                 disposable = provisioned and volume["spec"].get("persistentVolumeReclaimPolicy") == "Delete"
                 if disposable:
-                    with self._going_on(f"disk {disk.name} in {disk.location}, which must be deleted by hand"):
+                    with self._noting_errors(f"disk {disk.name} in {disk.location}, which must be deleted by hand"):
                         disk.add_labels(self._client, ours | {DISK: disk.name})
                 elif provisioned:
                     self._warnings.append(f"The disk {disk.name} in {disk.location} stays, as its volume asks.")
@@ -196,17 +198,17 @@ class Teardown:
             if found["labels"][DISK] == disk.name and self._is_ours(
                 f"disk {disk.name}", disk.location, found["labels"]
             ):
-                with self._going_on(f"disk {disk.name}"):
+                with self._noting_errors(f"disk {disk.name}"):
                     if self._acts:
                         disk.delete(self._client)
                     self._note(f"disk {disk.name}")
 
     def _repositories(self) -> None:
-        """A repository is made first and goes last, so it always leads to its run's build and bucket."""
+        """Delete the repositories, each after its run's build and bucket, which only it leads to."""
         for repository, labels in list(repositories(self._client, self._scope.region)):
             what = f"repository {repository.name}"
             if self._is_ours(what, repository.location, labels):
-                with self._going_on(what):
+                with self._noting_errors(what):
                     ours = {key: labels.get(key, "") for key in (RUN, OWNER, CLUSTER)}
                     self._cancel_builds(repository.url, ours)
                     self._delete_bucket(repository.url, ours)

@@ -21,7 +21,7 @@ _ABOUT_GPUS = re.compile("nvidia|gpu")
 
 
 class Agents:
-    """Knows nothing where the user may not list DaemonSets. A wait needs only the nodes."""
+    """Those pods by node. There are none if the user may not list DaemonSets: a wait needs only the nodes."""
 
     def __init__(self, client: Client, deadline: Deadline) -> None:
         try:
@@ -67,7 +67,7 @@ class Agents:
         return any(ESSENTIAL_SWITCH in last_exit(each).get("message", "") for each in statuses)
 
     def hopeless(self, node: Object, max_restarts: int) -> bool:
-        """A plugin may crash until the driver is there. An installer has nothing to wait for."""
+        """Whether an installer keeps crashing. A device plugin does not count: it crashes until the driver is there."""
         statuses = filter(None, map(crashing, self.on(node)))
         return any(
             each.get("restartCount", 0) >= max_restarts and not dig(each, "state", "running")
@@ -101,4 +101,6 @@ def state(pod: Object) -> str:
     for each in dig(pod, "status", "initContainerStatuses", default=()):
         if dig(each, "state", "running") and not each.get("ready"):
             return f"{name} is still running its init container {each['name']}"
-    return f"{name} is not ready" + (f" ({': '.join(filter(None, why))})" if (why := pod_trouble(pod)) else "")
+    if why := pod_trouble(pod):
+        return f"{name} is not ready ({': '.join(filter(None, why))})"
+    return f"{name} is not ready"

@@ -10,6 +10,7 @@ from typing import Any
 from kubernetes.utils.quantity import parse_quantity
 
 from .._errors import InputError
+from .._kube.labels import LABEL_NAME, LABEL_PREFIX
 from .._kube.resources import Object, dig
 from . import selectors
 
@@ -33,13 +34,13 @@ def is_gpu(resource: str) -> bool:
 
 def resource_named(text: str | None) -> str:
     resource = (text or "").strip() or DEFAULT_RESOURCE
-    if not re.fullmatch(selectors.QUALIFIED, resource, re.ASCII):
+    if not re.fullmatch(LABEL_PREFIX + LABEL_NAME, resource):
         raise InputError(f"resource must be a full name, as nvidia.com/gpu or nvidia.com/mig-1g.5gb, not {resource!r}.")
     return resource
 
 
 def whole(quantity: Any) -> int:
-    """The server writes 1000 shared devices as 1k."""
+    """A quantity as a number. The server writes 1000 shared devices as 1k."""
     try:
         number = parse_quantity(quantity)
         if number == int(number) >= 0:

@@ -12,14 +12,13 @@ from .._kube.apply import Applier
 from .._kube.changes import Change
 from .._kube.client import Client
 from .._kube.errors import ApiError, KubeError
-from .._kube.evidence import EVENTS, warning_events
+from .._kube.evidence import warning_events
 from .._kube.readiness import pod_trouble
-from .._kube.resources import PODS, Object, Resource, Selection, dig, title
+from .._kube.resources import EVENTS, JOBS, PODS, Object, Selection, dig, title
 from .._task import Deadline
 from .goal import Goal
 from .selectors import REQUIRED
 
-_JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
 _IMAGE = "registry.k8s.io/pause:3.10"
 _LABEL = "scalebench.io/gpu-placeholder"
 _SPARE_SECONDS = 30
@@ -45,7 +44,7 @@ class Placeholder:
             changes = applier.plan([job])
         except ApiError as error:
             advice = "Check node_selectors and the placeholder's options, or turn placeholder off."
-            raise KubeError(f"The cluster refuses the placeholder: {error.status['message']}. {advice}") from error
+            raise KubeError(f"The cluster refuses the placeholder: {error.reason}. {advice}") from error
         applier.apply(changes)
         self._job = changes[0].after
 
@@ -54,7 +53,7 @@ class Placeholder:
         if not self._job:
             return []
         applier = Applier(self.client, self.client.task.deadline(_SPARE_SECONDS))
-        changes = [Change(self._job, _JOBS, self._job)]
+        changes = [Change(self._job, JOBS, self._job)]
         try:
             applier.delete(changes)
             applier.wait_gone(changes)

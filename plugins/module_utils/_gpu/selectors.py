@@ -7,18 +7,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._errors import InputError
+from .._kube.labels import LABEL_KEY, LABEL_NAME, LABEL_VALUE, meets
 from .._kube.resources import Object, dig
+from .._values import as_text
 
 Requirement = dict[str, Any]  # key, operator and perhaps values
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
-_NAME = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
-QUALIFIED = rf"[a-z0-9][-a-z0-9.]{{0,252}}/{_NAME}"
-_KEY = rf"({QUALIFIED}|{_NAME})"
-_VALUE = rf"(?:{_NAME})?"
-_PRESENCE = re.compile(rf"(!?)\s*{_KEY}", re.ASCII)
-_EQUALITY = re.compile(rf"{_KEY}\s*(==?|!=)\s*({_VALUE})", re.ASCII)
-_SET = re.compile(rf"{_KEY}\s+(in|notin)\s*\(\s*({_NAME}(?:\s*,\s*{_NAME})*)\s*\)", re.ASCII)
+_PRESENCE = re.compile(rf"(!?)\s*({LABEL_KEY})", re.ASCII)
+_EQUALITY = re.compile(rf"({LABEL_KEY})\s*(==?|!=)\s*({LABEL_VALUE})", re.ASCII)
+_SET = re.compile(rf"({LABEL_KEY})\s+(in|notin)\s*\(\s*({LABEL_NAME}(?:\s*,\s*{LABEL_NAME})*)\s*\)", re.ASCII)
 _MAX_LENGTH = 4096
 
 
@@ -42,7 +40,7 @@ def parse(selectors: Any) -> list[Requirement]:
 def _label_value(key: str, value: Any) -> str:
     if not isinstance(value, str | int):  # YAML has already made 1.10 into 1.1.
         raise InputError(f"The value of {key} in node_selectors must be text. Put it in quotes.")
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return as_text(value)
 
 
 def _one(text: str) -> Requirement:
@@ -72,12 +70,7 @@ def labels_of(obj: Object) -> dict[str, str]:
 
 def unmet(requirements: Iterable[Requirement], node: Object) -> list[Requirement]:
     labels = labels_of(node)
-
-    def holds(each: Requirement) -> bool:
-        found = labels.get(each["key"]) in each["values"] if each.get("values") else each["key"] in labels
-        return found == (each["operator"] in ("In", "Exists"))
-
-    return [each for each in requirements if not holds(each)]
+    return [each for each in requirements if not meets(labels, each)]
 
 
 def terms_of(pod_spec: Mapping[str, Any]) -> list[list[Requirement]]:

@@ -42,8 +42,8 @@ class Standing:
         for node in sorted(nodes, key=lambda node: (not shows_gpus(node, goal.resource), node["metadata"]["name"])):
             if unmet(goal.nodes, node):
                 standing.others.append(node)
-            elif lacks := missing(node, goal.resource, goal.min_gpus):
-                standing.short.append((node, lacks))
+            elif reasons := missing(node, goal.resource, goal.min_gpus):
+                standing.short.append((node, reasons))
             elif agents.clocks_pending(node):
                 standing.short.append((node, ["its clocks are not set up yet"]))
             else:
@@ -100,8 +100,8 @@ class GpuWait:
 
         def pending() -> str | None:
             pods.poll(0)
-            self._pods_unseen = next(iter(pods.blind.values()), None)
-            if agents.clocks and (unseen := pods.blind.get(NAMESPACE)):
+            self._pods_unseen = next(iter(pods.gaps.values()), None)
+            if agents.clocks and (unseen := pods.gaps.get(NAMESPACE)):
                 return unseen
             agents.see(pod for source in agents.selections for pod in pods.objects(source))
             standing = self._standing = Standing.of(goal, nodes.objects("nodes"), agents)
@@ -111,7 +111,9 @@ class GpuWait:
                 raise InstallerError(f"Gave up waiting for {wanted}, since an installer keeps crashing.")
             if self.placeholder:
                 self.placeholder.hold(goal, self.deadline)
-            return "; ".join([standing.headline, *(self._line(node, lacks, 1) for node, lacks in standing.short[:1])])
+            return "; ".join(
+                [standing.headline, *(self._line(node, reasons, 1) for node, reasons in standing.short[:1])]
+            )
 
         # Apart, because the pods only explain: whoever may not see them can still wait.
         with (
@@ -121,7 +123,7 @@ class GpuWait:
             try:
                 nodes.until(wanted, pending, self.deadline)
             except DeadlineError:
-                if nodes.blind or not self._standing.short:
+                if nodes.gaps or not self._standing.short:
                     raise
                 raise self.deadline.error(wanted, self._standing.headline) from None
 
@@ -132,16 +134,16 @@ class GpuWait:
         hopes = sum(bool(shows_gpus(node, self.goal.resource) or self._agents.on(node)) for node in alive)
         return len(alive) < len(short) and len(self._standing.usable) + hopes < self.goal.min_nodes
 
-    def _line(self, node: Object, lacks: list[str], pods: int) -> str:
-        return f"{node['metadata']['name']}: " + "; ".join([*lacks, *map(state, self._agents.on(node)[:pods])])
+    def _line(self, node: Object, reasons: list[str], pods: int) -> str:
+        return f"{node['metadata']['name']}: " + "; ".join([*reasons, *map(state, self._agents.on(node)[:pods])])
 
     def _explained(self, error: ScalebenchError, warnings: list[str]) -> ScalebenchError:
         short = sorted(self._standing.short, key=lambda each: not any(map(crashing, self._agents.on(each[0]))))
         lines, quoted = [str(error)], 0
-        for node, lacks in short[:_NODES_NAMED]:
+        for node, reasons in short[:_NODES_NAMED]:
             pods = self._agents.on(node)
             none = "" if pods or self._pods_unseen else "; no installer or device plugin has a pod on it"
-            lines.append(self._line(node, lacks, 3) + none + ".")
+            lines.append(self._line(node, reasons, 3) + none + ".")
             # A plugin that runs and finds no GPU says why only in its log.
             if pods and quoted < _LOGS_QUOTED:
                 quoted += 1
@@ -160,7 +162,7 @@ class GpuWait:
 
     def _advice(self, error: ScalebenchError) -> str:
         if isinstance(error, InstallerError):
-            return "Mend the installer, or raise max_restarts to wait on."
+            return "Fix the installer, or raise max_restarts to wait on."
         if len(self._standing.usable) + len(self._standing.short) >= self.goal.min_nodes:
             return "Check resource and node_selectors, install a driver with gpu_driver, or raise timeout."
         if self.placeholder:
@@ -175,7 +177,7 @@ class GpuWait:
             "ready": standing.enough,
             "nodes": nodes,
             "gpus": sum(each["allocatable"] for each in nodes),
-            "lacking": [summary(node, resource) | {"missing": lacks} for node, lacks in standing.short],
+            "lacking": [summary(node, resource) | {"missing": reasons} for node, reasons in standing.short],
             "placement": self.goal.placement,
             "elapsed": round(self.deadline.elapsed, 2),
         }

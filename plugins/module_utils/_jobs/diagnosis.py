@@ -10,12 +10,11 @@ from .._kube.client import Client
 from .._kube.errors import KubeError
 from .._kube.evidence import last_exit, log_tail, suspect, warning_events
 from .._kube.readiness import explain, pod_trouble
-from .._kube.resources import PODS, Object, Resource, dig
+from .._kube.resources import JOBS, PODS, Object, Resource, dig
 from .kinds import kind_of
 from .rules import read
 from .verdict import suspended
 
-_BATCH_JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
 _SECONDS = 3
 _PAGE = 500
 _PODS_SHOWN = 3
@@ -36,7 +35,7 @@ class Diagnosis:
 
 
 def diagnose(client: Client, job: Object, log_lines: int) -> Diagnosis:
-    patience = client.task.deadline(2 * _SECONDS)  # Also after the task's deadline, so it must stay short.
+    timeout = client.task.deadline(2 * _SECONDS)  # Also after the task's deadline, so it must stay short.
     found = Diagnosis()
     # Logs first, since the pods may be on their way out.
     for pod in _worst_first(pods_of(client, job))[:_PODS_SHOWN]:
@@ -47,11 +46,11 @@ def diagnose(client: Client, job: Object, log_lines: int) -> Diagnosis:
                 "container": status.get("name"),
                 "exit_code": last_exit(status).get("exitCode"),
                 "reason": _trouble(pod) or f"it is {dig(pod, 'status', 'phase', default='Pending')}",
-                "log": log_tail(client, pod, log_lines) if log_lines and not patience.passed else [],
-                "events": [] if patience.passed else warning_events(client, pod),
+                "log": log_tail(client, pod, log_lines) if log_lines and not timeout.passed else [],
+                "events": [] if timeout.passed else warning_events(client, pod),
             }
         )
-    found.events = [] if patience.passed else warning_events(client, job)
+    found.events = [] if timeout.passed else warning_events(client, job)
     return found
 
 
@@ -60,7 +59,8 @@ def obstacle(client: Client, job: Object) -> str:
     if suspended(job):
         return "it is suspended"
     if pods := _worst_first(pods_of(client, job)):
-        return (trouble := _trouble(pods[0])) and f"pod {pods[0]['metadata']['name']}: {trouble}"
+        trouble = _trouble(pods[0])
+        return f"pod {pods[0]['metadata']['name']}: {trouble}" if trouble else ""
     return "".join(warning_events(client, job, limit=1))
 
 
@@ -85,7 +85,7 @@ def pods_of(client: Client, job: Object) -> list[Object]:
         if not selectors:
             others = page(PODS, fieldSelector="status.phase!=Succeeded")
             pods = _owned(others, [job])
-            pods += _owned(others, _owned(page(_BATCH_JOBS), [job]))
+            pods += _owned(others, _owned(page(JOBS), [job]))
     # An earlier job of the same name may have left pods behind.
     return [pod for pod in pods if pod["metadata"]["creationTimestamp"] >= metadata["creationTimestamp"]]
 

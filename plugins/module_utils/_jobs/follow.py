@@ -70,12 +70,12 @@ class Follower:
         try:
             watch.until(self._goal(), self._pending, self.deadline, self.take)
         except DeadlineError as error:
-            in_sight = not watch.blind
-            lines = [str(error), *self._explain(self.at_fault(), in_sight), self._advice() if in_sight else ""]
+            connected = not watch.gaps
+            lines = [str(error), *self._explain(self.at_fault(), connected), self._advice() if connected else ""]
             raise DeadlineError("\n".join(filter(None, lines))) from None
         if bad := self._bad():
             count = [f"{len(bad)} of {len(self.tracks)} jobs did not succeed."] if len(self.tracks) > 1 else []
-            raise JobError("\n".join(count + self._explain(bad, in_sight=True)))
+            raise JobError("\n".join(count + self._explain(bad, connected=True)))
 
     def at_fault(self) -> list[Track]:
         return self._bad() + [track for track in self.tracks.values() if not track.ended]
@@ -124,7 +124,7 @@ class Follower:
         return ", ".join(f"{count} {state}" for state, count in states.most_common(6)) + f". {line}"
 
     def _look(self, track: Track) -> str:
-        """Now and then, so that a job that is stuck says so long before the deadline."""
+        """What holds the job up. It is looked up now and then, so that a stuck job says so before the deadline."""
         if self.deadline.passed:
             return ""
         if self.deadline.elapsed >= self._next_look:
@@ -132,17 +132,17 @@ class Follower:
             self._next_look = self.deadline.elapsed + _LOOK_SECONDS
         return self._obstacle[1] if self._obstacle[0] is track and track.verdict.state != "Suspended" else ""
 
-    def _explain(self, tracks: list[Track], in_sight: bool) -> list[str]:
-        patience = self.client.task.deadline(5)
+    def _explain(self, tracks: list[Track], connected: bool) -> list[str]:
+        timeout = self.client.task.deadline(5)
         lines = []
         for track in tracks[:_EXPLAINED]:
             verdict = track.verdict
             if track.ended:
                 why = verdict.reason or f"it is {verdict.state}"
                 lines.append(f"{title(track.obj)} {_ENDINGS[verdict.outcome]}: {why.rstrip('. ')}.")
-            elif len(self.tracks) > 1 or not in_sight:
+            elif len(self.tracks) > 1 or not connected:
                 lines.append(f"{track}.")
-            if in_sight and not patience.passed and verdict.outcome in ("failed", "unfinished"):
+            if connected and not timeout.passed and verdict.outcome in ("failed", "unfinished"):
                 early, track.diagnosis = track.diagnosis, diagnose(self.client, track.obj, self.waiting.log_lines)
                 if early and not any(pod["log"] for pod in track.diagnosis.pods):
                     track.diagnosis.pods = early.pods or track.diagnosis.pods

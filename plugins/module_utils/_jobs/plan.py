@@ -31,7 +31,7 @@ _SUFFIX = 5
 
 
 def generated_name(prefix: str) -> str:
-    """As the server would make it. Made here, a request that is repeated cannot start a second job."""
+    """A name as the server would make it. Since it is made here, a repeated request cannot start a second job."""
     return prefix[: 63 - _SUFFIX] + "".join(secrets.choice(_NAME_LETTERS) for _ in range(_SUFFIX))
 
 
@@ -54,7 +54,7 @@ def _digest(obj: Object) -> Any:
 
 
 def unstamped(change: Change) -> Change:
-    """For comparing and showing."""
+    """The change without the digest, for comparing and showing."""
     before, after = (obj and _stamp(obj, None) for obj in (change.before, change.after))
     return dataclasses.replace(change, before=before, after=after)
 
@@ -66,7 +66,7 @@ def reworked(change: Change) -> list[str]:
 
 
 def decide(applier: Applier, change: Change, waiting: Waiting, *, replace: bool, rerun: str) -> Action:
-    """Changes nothing in the cluster. Leaves in `change.after` what the server predicts."""
+    """What to do about the job. Changes nothing, and leaves in `change.after` what the server predicts."""
     wanted, before = change.wanted, change.before
     if before is None:
         change.after = applier.dry_run(change)
@@ -83,12 +83,7 @@ def decide(applier: Applier, change: Change, waiting: Waiting, *, replace: bool,
     try:
         change.after = applier.dry_run(change)
     except ApiError as error:
-        if error.code not in (400, 422) and "denied the request" not in str(error):
-            raise
-        # The server's whole message would quote the pod template, with whatever its variables hold.
-        causes = dig(error.status, "details", "causes", default=())
-        fields = dict.fromkeys(cause["field"] for cause in causes if cause.get("field"))
-        refusal = ", ".join(fields) or error.status.get("message", "")
+        refusal = _refused_fields(error)
     else:
         if change.after["metadata"]["resourceVersion"] != before["metadata"]["resourceVersion"]:
             # A controller has written since we looked, which must not pass for our change.
@@ -108,6 +103,16 @@ def decide(applier: Applier, change: Change, waiting: Waiting, *, replace: bool,
     return "replaced"
 
 
+def _refused_fields(error: ApiError) -> str:
+    """The fields that the server will not change. An error that is no such refusal is raised again."""
+    if error.code not in (400, 422) and "denied the request" not in error.reason:
+        raise error
+    # The server's whole message would quote the pod template, with whatever its variables hold.
+    causes = dig(error.status, "details", "causes", default=())
+    fields = dict.fromkeys(cause["field"] for cause in causes if cause.get("field"))
+    return ", ".join(fields) or error.reason
+
+
 def _takes_effect(job: Object, kind: Kind, *, ended: bool) -> bool:
     """Whether the job's next ending can be trusted to be that of a changed spec."""
     if kind is UNKNOWN:
@@ -123,8 +128,9 @@ def _as_new(applier: Applier, change: Change) -> Object:
     try:
         predicted = applier.dry_run(Change(stand_in, change.resource))
     except ApiError as error:
-        if "exceeded quota" in str(error):  # The old job will make room.
+        if "exceeded quota" in error.reason:  # The old job will make room.
             return change.wanted
+        # The server quotes the made-up name, which the user has never seen.
         raise InputError(str(error).replace(other, name)) from error
     after: Object = json.loads(json.dumps(predicted).replace(other, name))
     return after

@@ -41,7 +41,10 @@ def run_job(objects: list[Object], params: Mapping[str, Any], task: Task) -> dic
     applier = Applier(Client.from_params(params, task), deadline, params["namespace"], force_conflicts=True)
     run = _Run(applier, waiting, params, _locate(applier, objects[0]))
     try:
-        (run.present if present else run.absent)()
+        if present:
+            run.present()
+        else:
+            run.absent()
     except ScalebenchError as error:
         error.details |= run.result()
         raise

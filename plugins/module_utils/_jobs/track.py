@@ -50,7 +50,8 @@ class Track:
         return changed
 
     def deleted(self) -> Verdict:
-        return Verdict("deleted", "Deleted", self.verdict.state and f"it was last {self.verdict.state}")
+        reason = f"it was last {self.verdict.state}" if self.verdict.state else ""
+        return Verdict("deleted", "Deleted", reason)
 
     def __str__(self) -> str:
         reason = " ".join(self.verdict.reason.split())[:200]

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 
 from .._errors import InputError, ScalebenchError
 from .._task import Deadline
-from .changes import Change
+from .changes import BOOKKEEPING, Change
 from .client import Client
 from .errors import ApiError, UnknownKindError
-from .readiness import explain, lacking
+from .readiness import explain, waiting_for
 from .resources import Object, Selection, dig, title
 from .spelling import corrections
 from .watch import Watch
 
 _FIRST = ("Namespace", "CustomResourceDefinition")
+_REASONS_SHOWN = 5
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Applier:
             wanted = change.wanted
             if not change.resource and (wanted["apiVersion"].rpartition("/")[0], wanted["kind"]) not in defined:
                 change.resource = self.client.resource(wanted["apiVersion"], wanted["kind"], self.deadline)
-            change.after = self._rehearse(change, changes) if change.resource else wanted
+            change.after = self._predict(change, changes) if change.resource else wanted
         return changes
 
     def apply(self, changes: list[Change]) -> None:
@@ -83,9 +84,9 @@ class Applier:
             if change.action == "unchanged":
                 change.before = found
             change.after = found
-            return lacking(found)
+            return waiting_for(found)
 
-        self._wait([c for c in changes if c.after and lacking(c.after)], "the objects to be ready", pending)
+        self._wait([c for c in changes if c.after and waiting_for(c.after)], "the objects to be ready", pending)
 
     def wait_gone(self, changes: list[Change]) -> None:
         def pending(change: Change, found: Object | None) -> str | None:
@@ -117,7 +118,9 @@ class Applier:
                 for change in group:
                     if reason := pending(change, found.get(change.wanted["metadata"]["name"])):
                         reasons.append(f"{title(change.wanted)}: {reason}")
-            return "; ".join(reasons[:5]) + (f"; and {len(reasons) - 5} more" if reasons[5:] else "") or None
+            if len(reasons) > _REASONS_SHOWN:
+                reasons[_REASONS_SHOWN:] = [f"and {len(reasons) - _REASONS_SHOWN} more"]
+            return "; ".join(reasons) or None
 
         with Watch(self.client, selections) as watch:
             watch.until(goal, all_pending, self.deadline)
@@ -159,11 +162,11 @@ class Applier:
                 self.client.task.waiting(f"Waiting for the CRD of {change.wanted['kind']}")
                 self.client.task.clock.sleep(0.2)
 
-    def _rehearse(self, change: Change, changes: list[Change]) -> Object:
+    def _predict(self, change: Change, changes: list[Change]) -> Object:
         coming = [each.wanted for each in changes if each.before is None and each is not change]
         namespace = change.wanted["metadata"].get("namespace")
         if any(each["kind"] == "Namespace" and each["metadata"]["name"] == namespace for each in coming):
-            return self._rehearse_elsewhere(change)
+            return self._predict_in_default_namespace(change)
         try:
             after = self._patch(change, dry_run=True)
             # A controller may have written since we looked, which must not pass for our change.
@@ -176,7 +179,7 @@ class Applier:
             raise
         return after
 
-    def _rehearse_elsewhere(self, change: Change) -> Object:
+    def _predict_in_default_namespace(self, change: Change) -> Object:
         """The namespace does not exist yet. A dry run in `default` still finds an object that is malformed."""
         moved = change.wanted | {"metadata": change.wanted["metadata"] | {"namespace": "default"}}
         stand_in = Change(moved, change.resource)
@@ -185,7 +188,7 @@ class Applier:
                 self._patch(stand_in, dry_run=True)
         except ApiError as error:
             if error.code not in (403, 404) and "denied" not in str(error):  # That namespace's rules are not ours.
-                raise InputError(f"{title(change.wanted)} is not valid: {error.status['message']}") from error
+                raise InputError(f"{title(change.wanted)} is not valid: {error.reason}") from error
         return change.wanted
 
     def _patch(self, change: Change, *, dry_run: bool) -> Object:
@@ -201,7 +204,7 @@ class Applier:
             )
         except ApiError as error:
             if hint := corrections(self.client, change.wanted, str(error)):
-                error.args, error.status["message"] = (f"{error}{hint}",), error.status["message"] + hint
+                error.add_note(hint)
             raise
 
 
@@ -210,9 +213,8 @@ def _encoded(obj: Object) -> Object:
 
     Server-side apply does not track `stringData`, so a key taken out of it would stay in the Secret.
     """
-    owned = ("managedFields", "resourceVersion", "uid", "creationTimestamp", "generation")
     obj = {key: value for key, value in obj.items() if key != "status"}
-    obj["metadata"] = {key: value for key, value in obj["metadata"].items() if key not in owned}
+    obj["metadata"] = {key: value for key, value in obj["metadata"].items() if key not in BOOKKEEPING}
     if (obj["apiVersion"], obj["kind"]) == ("v1", "Secret"):
         data, text = obj.get("data") or {}, obj.pop("stringData", None) or {}
         # Checked here, because the server's own message would quote the value.

@@ -10,7 +10,8 @@ import yaml
 
 from .resources import Object, Resource, dig, title
 
-_BOOKKEEPING = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
+# The metadata that the server sets.
+BOOKKEEPING = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _HIDDEN = "(hidden)"
 
@@ -33,7 +34,9 @@ class Change:
     def action(self) -> str:
         if _declared(self.before) == _declared(self.after):
             return "unchanged"
-        return "created" if self.before is None else "deleted" if self.after is None else "updated"
+        if self.before is None:
+            return "created"
+        return "deleted" if self.after is None else "updated"
 
     def diff(self) -> dict[str, str]:
         before, after = _declared(self.before), _declared(self.after)
@@ -47,7 +50,7 @@ def _declared(obj: Object | None) -> Object | None:
     """The object without what the server and controllers keep for themselves."""
     if obj is None:
         return None
-    metadata = {key: value for key, value in obj["metadata"].items() if key not in _BOOKKEEPING}
+    metadata = {key: value for key, value in obj["metadata"].items() if key not in BOOKKEEPING}
     return {key: value for key, value in obj.items() if key != "status"} | {"metadata": metadata}
 
 

@@ -38,6 +38,11 @@ class ApiError(KubeError):
         self.transient = self.code in (429, 502, 503, 504) or (self.code == 500 and _is_storage_trouble(status))
         super().__init__(f"{request}: the API server answered {self.code}: {status.get('message', '')}")
 
+    @property
+    def reason(self) -> str:
+        """The server's message and any notes, without the request."""
+        return "\n".join([str(self.status.get("message", "")), *self.notes])
+
     @classmethod
     def from_response(cls, request: str, code: int, body: bytes, retry_after: str) -> ApiError:
         try:
@@ -50,6 +55,6 @@ class ApiError(KubeError):
 
 
 def _is_storage_trouble(status: dict[str, Any]) -> bool:
-    """500 is also how the server reports a manifest that does not fit its schema, which no retry mends."""
+    """500 is also how the server reports a manifest that does not fit its schema, which no retry fixes."""
     message = status.get("message", "")
     return status.get("reason") == "ServerTimeout" or any(word in message for word in ("etcdserver", "rpc error"))

@@ -9,9 +9,7 @@ import contextlib
 
 from .client import Client
 from .errors import KubeError
-from .resources import PODS, Object, Resource, dig
-
-EVENTS = Resource("v1", "Event", "events", namespaced=True)
+from .resources import EVENTS, PODS, Object, dig
 
 _SECONDS = 3
 _LOG_BYTES = 4 << 20
@@ -42,7 +40,8 @@ def log_tail(client: Client, pod: Object, lines: int = 20) -> list[str]:
         return []
     crashed = not dig(status, "state", "terminated") and last_exit(status).get("exitCode")
     path = PODS.path(pod["metadata"]["namespace"], pod["metadata"]["name"]) + "/log"
-    for previous in ("true", "false") if crashed else ("false",):
+    previous_first = ("true", "false") if crashed else ("false",)
+    for previous in previous_first:
         query = {"container": status["name"], "previous": previous, "tailLines": lines, "limitBytes": _LOG_BYTES}
         with contextlib.suppress(KubeError):
             text = client.send("GET", path, query=query, seconds=_SECONDS).data.decode(errors="replace").rstrip()

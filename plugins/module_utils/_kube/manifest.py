@@ -13,14 +13,20 @@ from .resources import Object
 def converge(applier: Applier, objects: list[Object], *, present: bool, wait: bool) -> dict[str, Any]:
     task = applier.client.task
     changes = applier.plan(objects) if present else applier.plan_deletion(objects)
-    if not task.check_mode:
-        (applier.apply if present else applier.delete)(changes)
-        try:
-            if wait:
-                (applier.wait_ready if present else applier.wait_gone)(changes)
-        except ScalebenchError as error:
-            error.details |= outcome(changes, diff=task.diff)
-            raise
+    if task.check_mode:
+        return outcome(changes, diff=task.diff)
+    if present:
+        applier.apply(changes)
+    else:
+        applier.delete(changes)
+    try:
+        if wait and present:
+            applier.wait_ready(changes)
+        elif wait:
+            applier.wait_gone(changes)
+    except ScalebenchError as error:
+        error.details |= outcome(changes, diff=task.diff)
+        raise
     return outcome(changes, diff=task.diff)
 
 

@@ -12,8 +12,8 @@ class FailedObjectError(KubeError):
     """The object will not become ready by itself."""
 
 
-def lacking(obj: Object) -> str | None:
-    """What the object still lacks, or None when it is ready."""
+def waiting_for(obj: Object) -> str | None:
+    """What the object still waits for, or None when it is ready."""
     if dig(obj, "metadata", "deletionTimestamp"):
         return "it is being deleted"
     observed = dig(obj, "status", "observedGeneration")

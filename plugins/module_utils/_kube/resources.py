@@ -31,6 +31,8 @@ PODS = Resource("v1", "Pod", "pods", namespaced=True)
 SERVICES = Resource("v1", "Service", "services", namespaced=True)
 NODES = Resource("v1", "Node", "nodes", namespaced=False)
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
+EVENTS = Resource("v1", "Event", "events", namespaced=True)
+JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
 HPAS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", namespaced=True)
 
 
@@ -55,7 +57,8 @@ class Selection:
 
     @property
     def query(self) -> dict[str, str]:
-        fields = ",".join(filter(None, (self.name and f"metadata.name={self.name}", self.fields)))
+        by_name = f"metadata.name={self.name}" if self.name else None
+        fields = ",".join(filter(None, (by_name, self.fields)))
         query = {"fieldSelector": fields, "labelSelector": self.labels}
         return {key: value for key, value in query.items() if value}
 

@@ -30,7 +30,7 @@ def near_miss(value: Any, *keys: str) -> str:
 
 
 def corrections(client: Client, obj: Object, message: str) -> str:
-    """For the fields that the server's message calls unknown, the nearest in its schema. Best effort."""
+    """Sentences that suggest a field of the schema for each that the server's message calls unknown. Best effort."""
     if not (paths := _UNDECLARED.findall(message)):
         return ""
     schemas: Object = {}
@@ -46,9 +46,9 @@ def corrections(client: Client, obj: Object, message: str) -> str:
         fields = _fields(root, schemas)
         for key in parents:
             fields = _fields(fields.get(key, {}), schemas)
-        if right := _closest(typed, fields):
-            sentences.append(f"For {typed}, did you mean {right}?")
-    return ". " + " ".join(dict.fromkeys(sentences)) if sentences else ""
+        if meant := _closest(typed, fields):
+            sentences.append(f"For {typed}, did you mean {meant}?")
+    return " ".join(dict.fromkeys(sentences))
 
 
 def _fields(schema: Object, schemas: Object) -> Object:

@@ -19,7 +19,7 @@ from .resources import Object, Selection
 
 # The server ends each watch after the window. One that outlives it by this much has gone silent.
 _GRACE_SECONDS = 3
-# Reopening a watch is a blind spell only if it takes longer than this.
+# Reopening a watch is a watch gap only if it takes longer than this.
 _HANDOVER_SECONDS = 1
 # A restarting server denies requests, and knows no CRDs, until its caches are filled.
 _DENIAL_SECONDS = 10
@@ -27,7 +27,7 @@ _DENIAL_SECONDS = 10
 
 @dataclass(frozen=True)
 class Event:
-    """`put` and `delete` carry an object; `lost` and `synced` open and close a time without sight."""
+    """`put` and `delete` carry an object; `lost` and `synced` open and close a watch gap."""
 
     source: str
     kind: Literal["put", "delete", "lost", "synced"]
@@ -53,7 +53,7 @@ class Stream(threading.Thread):
         self._response: urllib3.BaseHTTPResponse | None = None
         self._known: dict[str, Object] = {}
         self._version = ""
-        self._in_sight = False
+        self._connected = False
         self._ever_listed = False
         self._denied_at: float | None = None
         self.heard_at = self._now()
@@ -73,7 +73,7 @@ class Stream(threading.Thread):
                     self._list()
                 self._watch()
             except KubeError as error:
-                if self._closed.is_set() or not self._lose(error):
+                if self._closed.is_set() or not self._disconnect(error):
                     return
             if self._now() - began > 2:
                 pause = 0.1
@@ -81,8 +81,8 @@ class Stream(threading.Thread):
                 self._closed.wait(pause)
                 pause = min(pause * 2, 1)
 
-    def _lose(self, error: KubeError) -> bool:
-        """Report the loss of sight, and say whether to go on."""
+    def _disconnect(self, error: KubeError) -> bool:
+        """Report that the watch is disconnected, and return whether to try again."""
         code = error.code if isinstance(error, ApiError) else None
         if code in (410, 504):  # Our version is too old, or newer than a restored server has.
             self._version = ""
@@ -91,14 +91,14 @@ class Stream(threading.Thread):
             self._denied_at = self._denied_at or self._now()
             may_pass = code in (401, 403, 404) or isinstance(error, CredentialsError)
             fatal = not (may_pass and self._ever_listed) or self._now() - self._denied_at > _DENIAL_SECONDS
-        self._in_sight = False
+        self._connected = False
         self._emit(Event(self._source, "lost", self.heard_at, error=error, fatal=fatal))
         return not fatal or self._ever_listed  # Whoever can bear a gap may see it end.
 
-    def _see(self) -> None:
+    def _note_connected(self) -> None:
         self.heard_at = self._now()
-        if not self._in_sight:
-            self._in_sight = True
+        if not self._connected:
+            self._connected = True
             self._emit(Event(self._source, "synced", self.heard_at))
 
     def _list(self) -> None:
@@ -111,7 +111,7 @@ class Stream(threading.Thread):
             if uid not in before or before[uid]["metadata"]["resourceVersion"] != item["metadata"]["resourceVersion"]:
                 self._emit(Event(self._source, "put", at, item, listed=True))
         self._version, self._ever_listed = version, True
-        self._see()
+        self._note_connected()
 
     def _watch(self) -> None:
         query = {
@@ -128,10 +128,10 @@ class Stream(threading.Thread):
         try:
             if self._closed.is_set():
                 return
-            if self._now() - self.heard_at > _HANDOVER_SECONDS and self._in_sight:
-                self._lose(UnreachableError("The API server was slow to reopen the watch."))
+            if self._now() - self.heard_at > _HANDOVER_SECONDS and self._connected:
+                self._disconnect(UnreachableError("The API server was slow to reopen the watch."))
             self._denied_at = None
-            self._see()
+            self._note_connected()
             self._follow(response, overdue=self._now() + limit)
         except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
             cause = error.__cause__ or error

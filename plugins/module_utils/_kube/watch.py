@@ -34,7 +34,8 @@ class Watch:
             for source, selection in selections.items()
         }
         self._objects: dict[str, dict[str, Object]] = {source: {} for source in selections}
-        self.blind: dict[str, str] = dict.fromkeys(selections, _NOT_YET)
+        # For each source whose watch is disconnected, the reason.
+        self.gaps: dict[str, str] = dict.fromkeys(selections, _NOT_YET)
 
     def __enter__(self) -> Self:
         for stream in self._streams.values():
@@ -47,7 +48,7 @@ class Watch:
 
     def add(self, source: str, selection: Selection) -> None:
         """Start to watch one more selection, under a name that has not been used."""
-        self._selections[source], self._objects[source], self.blind[source] = selection, {}, _NOT_YET
+        self._selections[source], self._objects[source], self.gaps[source] = selection, {}, _NOT_YET
         self._streams[source] = Stream(self._client, source, selection, self._window, self._events.put)
         self._streams[source].start()
 
@@ -58,7 +59,7 @@ class Watch:
     def drop(self, source: str) -> None:
         """Stop watching a selection that is no longer needed."""
         self._streams.pop(source).close()
-        self.blind.pop(source, None)
+        self.gaps.pop(source, None)
 
     def objects(self, source: str) -> list[Object]:
         """The view as of the last `poll`."""
@@ -74,9 +75,9 @@ class Watch:
         events = [event for event in events if event.source in self._streams]
         for event in events:
             if event.kind == "synced":
-                self.blind.pop(event.source, None)
+                self.gaps.pop(event.source, None)
             elif event.obj is None:
-                self.blind[event.source] = str(event.error)
+                self.gaps[event.source] = str(event.error)
             elif event.kind == "put":
                 self._objects[event.source][event.obj["metadata"]["uid"]] = event.obj
             else:
@@ -90,15 +91,15 @@ class Watch:
         deadline: Deadline,
         on_events: Callable[[list[Event]], None] = lambda events: None,
     ) -> None:
-        """Return once `pending`, which says what is still lacking, gives None. It never judges a stale view."""
+        """Return once `pending`, which says what it still waits for, gives None. It never judges a stale view."""
         while True:
-            lacking = next(iter(self.blind.values())) if self.blind else pending()
-            if lacking is None:
+            last_seen = next(iter(self.gaps.values())) if self.gaps else pending()
+            if last_seen is None:
                 return
             if deadline.passed:
-                raise deadline.error(waited_for, lacking)
-            if deadline.elapsed > 1 and lacking != _NOT_YET:
-                self._client.task.waiting(f"Waiting for {waited_for}: {lacking}")
+                raise deadline.error(waited_for, last_seen)
+            if deadline.elapsed > 1 and last_seen != _NOT_YET:
+                self._client.task.waiting(f"Waiting for {waited_for}: {last_seen}")
             events = self.poll(min(deadline.remaining, _TICK_SECONDS))
             on_events(events)
             for event in events:
@@ -106,14 +107,14 @@ class Watch:
                     raise event.error
 
     def audit(self, seconds: float = 2) -> list[Event]:
-        """Hold the views against fresh lists, for a silence that has not yet been noticed.
+        """Compare the views with fresh lists, for a silence that has not yet been noticed.
 
         Returns the events of that time, then `lost` for each view that did not catch up with its list.
         """
         heard = {source: stream.heard_at for source, stream in self._streams.items()}
         clock = self._client.task.clock
         events = self.poll(0)
-        held = {source: _versions(self.objects(source)) for source in self._streams.keys() - self.blind.keys()}
+        held = {source: _versions(self.objects(source)) for source in self._streams.keys() - self.gaps.keys()}
         unseen: dict[str, set[str]] = {}
         for source, versions in held.items():
             try:

@@ -22,8 +22,8 @@ from .server import Server, command
 METRICS_API = f"{metrics.VERSION}.{metrics.GROUP}"
 _METRICS_PORT = 4443
 _RBAC = "rbac.authorization.k8s.io"
-# Each add-on's rights: API group, resources and verbs.
-_RIGHTS = {
+# Each add-on's permissions: API group, resources and verbs.
+_PERMISSIONS = {
     "metrics": [("", ["nodes", "pods"], ["list"]), ("", ["nodes/metrics"], ["get"])],
     "balancer": [("", ["services"], ["list", "watch"]), ("", ["services/status"], ["patch"])],
     "coredns": [
@@ -49,7 +49,7 @@ _COREFILE = """\
 
 
 def copy_daemons(directory: Path) -> None:
-    """The daemons run from a copy, since the collection's files may be in a zip that is about to be deleted."""
+    """Copy the daemons' code, since the collection's files may be in a zip that is about to be deleted."""
     for module in (init, rest, readings, metrics, balancer):
         name = module.__name__.rpartition(".")[2]
         write_private(directory / "daemons" / f"{name}.py", inspect.getsource(module))
@@ -114,9 +114,9 @@ def objects(hub: IPv4Address, ca_bundle: str) -> list[tuple[str, Object]]:
         return path, {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, **fields}
 
     found = []
-    for addon, rights in _RIGHTS.items():
+    for addon, permissions in _PERMISSIONS.items():
         name = f"scalebench:{addon}"
-        rules = [{"apiGroups": [group], "resources": kinds, "verbs": verbs} for group, kinds, verbs in rights]
+        rules = [{"apiGroups": [group], "resources": kinds, "verbs": verbs} for group, kinds, verbs in permissions]
         role, user = ({"apiGroup": _RBAC, "kind": kind, "name": name} for kind in ("ClusterRole", "User"))
         found.append(make(f"{_RBAC}/v1", "ClusterRole", name, rules=rules))
         found.append(make(f"{_RBAC}/v1", "ClusterRoleBinding", name, roleRef=role, subjects=[user]))

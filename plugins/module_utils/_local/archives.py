@@ -92,7 +92,7 @@ def _names(tar: tarfile.TarFile) -> dict[str, str]:
 
     def require(name: str) -> tarfile.TarInfo:
         if posixpath.normpath(name) not in members:
-            raise ValueError(f"it lacks {name}")
+            raise ValueError(f"it has no {name}")
         return members[posixpath.normpath(name)]
 
     def document(name: str) -> Any:

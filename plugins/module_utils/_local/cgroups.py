@@ -99,7 +99,7 @@ class Cgroup:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
             for directory in self._tree():
-                with suppress(OSError):  # still busy; the next turn tries again
+                with suppress(OSError):  # still busy; the next pass tries again
                     if (freezer := directory / "freezer.state").exists():
                         freezer.write_text("THAWED")
                     directory.rmdir()
@@ -137,7 +137,8 @@ def release(waiter: Waiter) -> None:
         for directory in Cgroup(Path(PARENT)).directories():
             if any(child.is_dir() for child in directory.iterdir()):
                 continue
-            for name in _switched_on(directory) if directory.parent == ROOT else ():
+            controllers = _switched_on(directory) if directory.parent == ROOT else ()
+            for name in controllers:
                 (directory / "cgroup.subtree_control").write_text(f"-{name}")
                 try:
                     (ROOT / "cgroup.subtree_control").write_text(f"-{name}")

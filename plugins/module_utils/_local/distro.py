@@ -1,4 +1,4 @@
-"""The programs that conda-forge lacks: those on the PATH, or else the distribution's, unpacked into the cache."""
+"""Programs missing from conda-forge: those on the PATH, or else the distribution's, unpacked into the cache."""
 
 from __future__ import annotations
 
@@ -42,25 +42,25 @@ Acquire::IndexTargets::deb::CNF::DefaultEnabled "false";
 
 
 def missing(packages: Sequence[str]) -> list[str]:
-    """Those of `packages` that the host lacks. Raises if we have no way to get them."""
+    """Those of `packages` that are missing on the host. Raises if we have no way to get them."""
     path = search_path()
-    lacking = [name for name in packages if not all(shutil.which(each, path=path) for each in _PROGRAMS[name])]
-    if lacking and not (shutil.which("apt-get", path=path) and shutil.which("dpkg-deb", path=path)):
-        rpms = " ".join(lacking).replace("iproute2", "iproute")
+    absent = [name for name in packages if not all(shutil.which(each, path=path) for each in _PROGRAMS[name])]
+    if absent and not (shutil.which("apt-get", path=path) and shutil.which("dpkg-deb", path=path)):
+        rpms = " ".join(absent).replace("iproute2", "iproute")
         raise HostError(
-            f"The local cluster needs {', '.join(lacking)} on the PATH, and can fetch them only where there is apt. "
-            f"Install them, for example with `dnf install {rpms}` or `pacman -S {' '.join(lacking)}`."
+            f"The local cluster needs {', '.join(absent)} on the PATH, and can fetch them only where there is apt. "
+            f"Install them, for example with `dnf install {rpms}` or `pacman -S {' '.join(absent)}`."
         )
-    return lacking
+    return absent
 
 
 def provide(packages: Sequence[str], cache: Path, waiter: Waiter) -> list[Path]:
     """The directories to put in front of the PATH so that the programs of `packages` are found."""
-    if not (lacking := missing(packages)):
+    if not (absent := missing(packages)):
         return []
     release = platform.freedesktop_os_release()
-    path = entry(cache, lacking[0], [release["ID"], release.get("VERSION_ID", ""), os.uname().machine, *lacking])
-    return [fill(path, lambda path: _unpack(lacking, path, waiter), waiter) / "bin"]
+    path = entry(cache, absent[0], [release["ID"], release.get("VERSION_ID", ""), os.uname().machine, *absent])
+    return [fill(path, lambda path: _unpack(absent, path, waiter), waiter) / "bin"]
 
 
 def _unpack(packages: Sequence[str], path: Path, waiter: Waiter) -> None:

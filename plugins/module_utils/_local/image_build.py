@@ -91,7 +91,10 @@ def pack(root: Path, name: str, config: dict[str, object], archive: Path) -> Non
     def for_any_user(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid = member.gid = member.mtime = 0
         member.uname = member.gname = ""
-        member.mode = 0o1777 if member.name == "tmp" else 0o755 if member.mode & 0o100 else 0o644
+        if member.name == "tmp":
+            member.mode = 0o1777
+        else:
+            member.mode = 0o755 if member.mode & 0o100 else 0o644
         return member
 
     buffer = io.BytesIO()

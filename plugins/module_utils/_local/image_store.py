@@ -18,7 +18,7 @@ _CTR = ("ctr", "--namespace=k8s.io", "--connect-timeout=30s", "images")
 
 
 def snapshotter_for(directory: Path, mounts: str) -> str:
-    """An overlay cannot write to another, as in a container's root. There, layers are copied instead."""
+    """containerd's snapshotter. An overlay cannot write to another, as in a container, so there layers are copied."""
     kinds = {Path(fields[1]): fields[2] for fields in map(str.split, mounts.splitlines())}
     kind = next(kinds[path] for path in (directory, *directory.parents) if path in kinds)
     return "native" if kind == "overlay" else "overlayfs"
@@ -34,7 +34,7 @@ def sources(node: Machine) -> dict[str, str]:
     return dict(json.loads(path.read_text())) if path.exists() else {}
 
 
-def lacking(node: Machine, archives: Sequence[Archive]) -> list[Archive]:
+def not_imported(node: Machine, archives: Sequence[Archive]) -> list[Archive]:
     known = sources(node)
     return [each for each in archives if any(known.get(name) != each.digest for name in each.names)]
 
@@ -50,7 +50,7 @@ class ImageStore:
         return None if Path(f"/proc/{self.node.pid}/root{SOCKET}").exists() else "it has no socket yet"
 
     def add(self, archives: Sequence[Archive]) -> None:
-        for archive in lacking(self.node, archives):
+        for archive in not_imported(self.node, archives):
             self.waiter.task.waiting(f"Importing {archive.path.name} on {self.node.name}")
             with archive.plain(self.node.directory) as file:
                 argv = [*_CTR, "import", f"--snapshotter={self.snapshotter}", "-"]

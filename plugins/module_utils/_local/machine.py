@@ -39,7 +39,7 @@ class Machine:
     _earlier_crashes: dict[str, int] = field(default_factory=dict)
 
     def find_init(self) -> int | None:
-        """Looked up in our cgroup each time, so a reused process id can never mislead."""
+        """The id of the machine's process 1. It is looked up in our cgroup each time, since ids are reused."""
         depth = len(_nested_pids("self"))
         return next((pid for pid in (self.cgroup / "system").processes() if _nested_pids(pid)[depth:] == ["1"]), None)
 

@@ -120,7 +120,7 @@ class NodeServers:
             # The disk is the host's: a full one is no reason to evict pods, or to drop images that cannot be pulled.
             "evictionHard": {"nodefs.available": "0%", "nodefs.inodesFree": "0%", "imagefs.available": "0%"},
             "imageGCHighThresholdPercent": 100,
-            # These two let kubelet run where root lacks CAP_SYS_RESOURCE, as in some sandboxes.
+            # These two let kubelet run where root has no CAP_SYS_RESOURCE, as in some sandboxes.
             "oomScoreAdj": 0,
             "featureGates": {"KubeletInUserNamespace": True},
         }

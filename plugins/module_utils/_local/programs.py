@@ -43,11 +43,11 @@ def kubectl(cache: Path) -> Path:
 
 def check(route_out: bool) -> None:
     """Raise if something is missing that `install` cannot get."""
-    if lacking := [name for name in _FROM_HOST if not shutil.which(name, path=search_path())]:
-        raise HostError(f"The local cluster needs {', '.join(lacking)} on the PATH, from util-linux and glibc.")
+    if absent := [name for name in _FROM_HOST if not shutil.which(name, path=search_path())]:
+        raise HostError(f"The local cluster needs {', '.join(absent)} on the PATH, from util-linux and glibc.")
     distro.missing(_FROM_DISTRIBUTION + (_FOR_ROUTE_OUT if route_out else ()))
     if route_out and not Path("/dev/net/tun").exists():
-        raise HostError("route_out needs /dev/net/tun, which this machine lacks.")
+        raise HostError("route_out needs /dev/net/tun, which is missing on this machine.")
 
 
 def install(cache: Path, route_out: bool, waiter: Waiter) -> Programs:

@@ -1,4 +1,4 @@
-"""What a starting cluster still lacks. Each question is asked once; the caller repeats it."""
+"""What a starting cluster still waits for. Each question is asked once; the caller repeats it."""
 
 from __future__ import annotations
 

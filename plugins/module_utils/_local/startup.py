@@ -148,7 +148,7 @@ class Startup:
             )
 
     def _wait_for_proxy(self, machine: Machine) -> None:
-        """kube-proxy calls itself healthy before it has written a rule, so look at the rules."""
+        """Wait for kube-proxy's rules. It calls itself healthy before it has written one."""
 
         def no_rules() -> str | None:
             rules = machine.run(self.programs, self.waiter, ["iptables-save", "-t", "nat"])

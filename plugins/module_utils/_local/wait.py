@@ -14,7 +14,7 @@ from typing import IO
 from .._errors import HostError
 from .._task import Task
 
-TURN = 0.1
+_POLL_SECONDS = 0.1
 
 
 def tail(text: str, lines: int = 15) -> str:
@@ -27,7 +27,7 @@ class Waiter:
         self.deadline = task.deadline(seconds)
 
     def tick(self, what: str, last_seen: str) -> None:
-        """One turn of a wait that is not over."""
+        """Show what a wait is for, or raise if its time is up."""
         if self.deadline.passed:
             raise self.deadline.error(what, last_seen)
         self.task.waiting(f"Waiting for {what}: {last_seen}")
@@ -36,7 +36,7 @@ class Waiter:
         """Wait until `obstacle` has nothing more to report."""
         while seen := obstacle():
             self.tick(what, seen)
-            self.task.clock.sleep(TURN)
+            self.task.clock.sleep(_POLL_SECONDS)
 
     @contextmanager
     def lock(self, directory: Path, what: str) -> Iterator[int]:

@@ -81,7 +81,7 @@ def test_bad_credentials_name_their_cause_and_no_secret(google, tmp_path, monkey
         "Cannot read": {"service_account_file": str(tmp_path / "gone")},
         "text of a key": {"service_account_file": '{"private_key": "hunter2"}'},
         "not JSON": {"service_account_contents": "hunter2"},
-        "lacks client_email": {"service_account_contents": {"type": "authorized_user", "refresh_token": "hunter2"}},
+        "has no client_email": {"service_account_contents": {"type": "authorized_user", "refresh_token": "hunter2"}},
         "damaged": {"service_account_contents": google.key | {"private_key": "hunter2"}},
         "Invalid JWT Signature": {"service_account_contents": google.key | {"private_key": pem(private_key("other"))}},
         "line break": {"access_token": "hunter2\nx"},

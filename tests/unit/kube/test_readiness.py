@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._kube.readiness import FailedObjectError, lacking
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.readiness import FailedObjectError, waiting_for
 
 
 def obj(kind, status, api="apps/v1", **spec):
@@ -40,8 +40,8 @@ def conditions(**found):
         (obj("Certificate", conditions(Ready="False"), "example.com/v1"), "it is not Ready. Why"),
     ],
 )
-def test_what_is_lacking(given, expected):
-    assert lacking(given) == expected
+def test_what_it_waits_for(given, expected):
+    assert waiting_for(given) == expected
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,4 @@ def test_what_is_lacking(given, expected):
 )
 def test_a_failure_does_not_wait(given):
     with pytest.raises(FailedObjectError, match="x failed"):
-        lacking(given)
+        waiting_for(given)

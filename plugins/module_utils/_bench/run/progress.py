@@ -51,5 +51,5 @@ class Progress:
             "pod": ready_count(watch.objects("pod")),
             "node": sum(is_true(node, "Ready") for node in watch.objects("node")),
         }
-        wanted, ready, nodes = ("?" if source in watch.blind else count for source, count in counts.items())
+        wanted, ready, nodes = ("?" if source in watch.gaps else count for source, count in counts.items())
         return f"replicas {wanted} wanted, {ready} ready  nodes {nodes}"

@@ -49,7 +49,7 @@ class Operation:
 
     @property
     def seconds(self) -> float | None:
-        """By Google's clock, so it is right however late or seldom we looked."""
+        """How long it took, by Google's clock, so it is right however late or seldom we looked."""
         if not (self.raw.get("startTime") and self.raw.get("endTime")):
             return None
         start, end = (datetime.fromisoformat(self.raw[key]) for key in ("startTime", "endTime"))
@@ -110,7 +110,7 @@ class Cluster:
 
 
 def list_clusters(client: Client, labels: Mapping[str, str], location: str = "-") -> list[Json]:
-    """The project's clusters that have all the labels. Raises rather than give a list that may lack some."""
+    """The project's clusters that have all the labels. Raises rather than give a list that may be incomplete."""
 
     def ask() -> Json:
         answer = client.once("container", "GET", f"v1/projects/{client.project}/locations/{location}/clusters")

@@ -32,7 +32,7 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def equal(wanted: Any, found: Any) -> bool:
-    """Google leaves out what is false, zero or empty."""
+    """Whether the values are the same. Google leaves out what is false, zero or empty."""
     return bool(wanted == found or not (wanted or found))
 
 

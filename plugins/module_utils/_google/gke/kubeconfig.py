@@ -26,7 +26,7 @@ _METADATA = ("GCE_METADATA_HOST", "GCE_METADATA_IP")
 
 
 def context_name(project: str, location: str, name: str) -> str:
-    """The same as gcloud's."""
+    """The name that gcloud gives the cluster's context."""
     return f"gke_{project}_{location}_{name}"
 
 
@@ -49,7 +49,11 @@ def _user(client: Client, key_file: Path | None) -> Json:
     login = client.credentials.login
     if login.token or (login.key_text and not key_file):
         return {"token": client.token()}
-    key = str(key_file) if login.key_text else str(Path(login.key_file).absolute()) if login.key_file else ""
+    key = ""
+    if login.key_text:
+        key = str(key_file)
+    elif login.key_file:
+        key = str(Path(login.key_file).absolute())
     # kubectl is to be who the task was, whatever its own environment says.
     env = {name: os.environ[name] for name in _METADATA if os.environ.get(name) and not key}
     for name in ("GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG"):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._errors import InputError
+from ..._kube import labels as kube_labels
 from ..._names import nearest
 from ..names import check_labels, check_name, text_map
 from ..options import scope_url
@@ -30,8 +31,6 @@ _NVME = {
     "ephemeral_storage_local_ssd": "ephemeralStorageLocalSsdConfig.localSsdCount",
 }
 _EFFECTS = {"NoSchedule": "NO_SCHEDULE", "PreferNoSchedule": "PREFER_NO_SCHEDULE", "NoExecute": "NO_EXECUTE"}
-_VALUE = r"(?:[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)"
-_KEY = rf"(?:[a-z0-9.-]{{1,253}}/)?{_VALUE}"
 _GKE_DEFAULT = "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append"
 _SCOPE_ALIASES = {
     "cloud-platform": "cloud-platform",
@@ -55,7 +54,8 @@ _SCOPE_ALIASES = {
 
 def node_config(options: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that the options set, by their dotted paths."""
-    _refuse_the_impossible(options)
+    _check_hardware(options)
+    _check_other_options(options)
     config = {path: options[name] for name, path in _AS_GIVEN.items() if name in options}
     config |= {path: options[name]["count"] for name, path in _NVME.items() if name in options}
     converted = {
@@ -76,7 +76,8 @@ def node_config(options: Mapping[str, Any]) -> dict[str, Any]:
     return config
 
 
-def _refuse_the_impossible(options: Mapping[str, Any]) -> None:
+def _check_hardware(options: Mapping[str, Any]) -> None:
+    """Refuse a machine, local SSDs and GPUs that do not go together."""
     machine = options.get("machine_type", "")
     if machine and ("cpus" in options or "memory" in options):
         raise InputError("Give machine_type, or cpus and memory, not both.")
@@ -88,12 +89,15 @@ def _refuse_the_impossible(options: Mapping[str, Any]) -> None:
         raise InputError(f"A pool has one kind of local SSD, so {' and '.join(ssds)} exclude each other.")
     if min(ssds.values(), default=0) < 0:
         raise InputError(f"{next(iter(ssds))} cannot be negative.")
-    lacking = [*ssds, *(name for name in ("accelerator", "min_cpu_platform") if name in options)]
-    if machine.startswith("e2-") and lacking:
-        raise InputError(f"{lacking[0]} is not available on E2 machines such as {machine}.")
+    not_on_e2 = [*ssds, *(name for name in ("accelerator", "min_cpu_platform") if name in options)]
+    if machine.startswith("e2-") and not_on_e2:
+        raise InputError(f"{not_on_e2[0]} is not available on E2 machines such as {machine}.")
     built_in, gpu = re.fullmatch(r"a2-\w+-(\d+)g", machine), options.get("accelerator")
     if built_in and gpu and ("a100" not in gpu["type"] or gpu["count"] != int(built_in[1])):
         raise InputError(f"{machine} comes with {built_in[1]} A100 and takes no other accelerator.")
+
+
+def _check_other_options(options: Mapping[str, Any]) -> None:
     if not 10 <= options.get("disk_size", 10) <= 65536:
         raise InputError("disk_size must be from 10 to 65536 GB.")
     if options.get("enable_fast_socket") and options.get("enable_gvnic") is False:
@@ -136,15 +140,11 @@ def scopes(names: list[str]) -> list[str]:
 
 
 def _node_labels(values: Mapping[str, Any]) -> dict[str, str]:
-    labels = text_map("node_labels", values)
-    for key, value in labels.items():
-        if not (re.fullmatch(_KEY, key) and re.fullmatch(f"{_VALUE}?", value)):
-            raise InputError(f"node_labels: {key}={value} is not a Kubernetes label.")
-    return labels
+    return kube_labels.check_labels(text_map("node_labels", values), "node_labels")
 
 
 def _taint(text: str) -> dict[str, str]:
-    parts = re.fullmatch(rf"({_KEY})(?:=({_VALUE}?))?:({'|'.join(_EFFECTS)})", text)
+    parts = re.fullmatch(rf"({kube_labels.LABEL_KEY})(?:=({kube_labels.LABEL_VALUE}))?:({'|'.join(_EFFECTS)})", text)
     if not parts:
         raise InputError(f"node_taints: {text!r} is not key=value:effect, with one of {', '.join(_EFFECTS)}.")
     return {"key": parts[1], "value": parts[2] or "", "effect": _EFFECTS[parts[3]]}

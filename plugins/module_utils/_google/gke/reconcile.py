@@ -73,7 +73,7 @@ def broken(found: Json, pool: str | None = None) -> GoogleError | None:
     for name, part in (*parts, *((f"The node pool {each['name']}", each) for each in pools)):
         if part["status"] in _BROKEN:
             return failure(
-                f"{name} is in the state {part['status']} (mend it, or delete it with state: absent)", part, "broken"
+                f"{name} is in the state {part['status']} (fix it, or delete it with state: absent)", part, "broken"
             )
     return None
 

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from ..._errors import InputError
+from ..._values import as_text, boolean
 from ..._yaml import read_bytes, typed_documents
 
 _INT64, _SYSCTLS = "int64", "sysctls"
@@ -73,34 +74,47 @@ def read_system_config(path: str) -> dict[str, Any]:
 
 
 def _convert(value: Any, form: Any, where: str) -> Any:
+    """The value as the API takes it. `form` is its part of _FILE."""
     if isinstance(form, dict) or form == _SYSCTLS:
-        if not isinstance(value, dict):
-            raise InputError(f"{where} must be a mapping.")
-        fields = form if isinstance(form, dict) else dict.fromkeys(value, str)
-        for key in value.keys() - fields.keys():
-            raise InputError(f"{where} has the unknown key {key}. It takes {', '.join(fields)}.")
-        return {
-            _IN_THE_API.get(key, key): _convert(each, fields[key], f"{where}: {key}")
-            for key, each in value.items()
-            if each not in (None, "")
-        }
+        return _mapping(value, form, where)
     if form is list:
-        return [_convert(each, str, where) for each in (value if isinstance(value, list) else [value])]
+        items = value if isinstance(value, list) else [value]
+        return [_text(each, where) for each in items]
     if form is bool:
-        if str(value).lower() not in ("true", "false"):
+        if as_text(value).lower() not in ("true", "false"):
             raise InputError(f"{where} must be true or false.")
-        return str(value).lower() == "true"
-    if type(value) in (int, float):
-        value = str(value)
-    if not isinstance(value, str):
-        raise InputError(f"{where} must be a single value. Put a word such as on, no or true in quotes.")
+        return boolean(value, where)
+    text = _text(value, where)
     if isinstance(form, tuple):
-        for word in form:
-            if word.lower() == value.strip().lower():
-                return word
-        raise InputError(f"{where} must be one of {', '.join(form)}, not {value[:40]!r}.")
+        return _one_of(form, text, where)
     if form is str:
-        return value.strip()
-    if not re.fullmatch(r"-?[0-9]{1,18}", value.strip()):
-        raise InputError(f"{where} must be a whole number, not {value[:40]!r}.")
-    return int(value) if form is int else str(int(value))
+        return text
+    if not re.fullmatch(r"-?[0-9]{1,18}", text):
+        raise InputError(f"{where} must be a whole number, not {text[:40]!r}.")
+    return int(text) if form is int else str(int(text))
+
+
+def _mapping(value: Any, form: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{where} must be a mapping.")
+    fields: dict[str, Any] = form if isinstance(form, dict) else dict.fromkeys(value, str)
+    if unknown := [key for key in value if key not in fields]:
+        raise InputError(f"{where} has the unknown key {unknown[0]}. It takes {', '.join(fields)}.")
+    return {
+        _IN_THE_API.get(key, str(key)): _convert(each, fields[key], f"{where}: {key}")
+        for key, each in value.items()
+        if each not in (None, "")
+    }
+
+
+def _text(value: Any, where: str) -> str:
+    if type(value) not in (str, int, float):
+        raise InputError(f"{where} must be a single value. Put a word such as on, no or true in quotes.")
+    return str(value).strip()
+
+
+def _one_of(words: tuple[str, ...], text: str, where: str) -> str:
+    for word in words:
+        if word.lower() == text.lower():
+            return word
+    raise InputError(f"{where} must be one of {', '.join(words)}, not {text[:40]!r}.")

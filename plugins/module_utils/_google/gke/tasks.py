@@ -55,9 +55,9 @@ def manage_cluster(params: Params, task: Task) -> Json:
     except ScalebenchError as error:
         error.details |= {"changed": result["changed"], "created": outcome.created}
         raise
-    lacking = [name for name in further if not plan.pool_of(found, name)]
-    if lacking and not task.check_mode:
-        result["warnings"].append(f"Run the task again to create {', '.join(lacking)}: wait is false.")
+    absent = [name for name in further if not plan.pool_of(found, name)]
+    if absent and not task.check_mode:
+        result["warnings"].append(f"Run the task again to create {', '.join(absent)}: wait is false.")
     seconds = creation_seconds(outcome.operations, None)
     pools = sum(creation_seconds(outcome.operations, name) or 0 for name in further)
     return result | {"create_seconds": seconds, "ready_seconds": None if seconds is None else round(seconds + pools, 2)}

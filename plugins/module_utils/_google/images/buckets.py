@@ -10,6 +10,7 @@ from urllib.parse import quote
 from ..._errors import InputError
 from ..client import Client, Json
 from ..errors import ApiError, GoogleError
+from ..names import is_bucket_name
 
 _API = "storage"
 
@@ -29,12 +30,12 @@ class Bucket:
     def named(cls, client: Client, name: str | None) -> Bucket:
         """By default gcloud's. No bucket's name may hold the word google."""
         name = name or re.sub("[:.]", "_", client.project).replace("google", "elgoog") + "_cloudbuild"
-        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]", name):
+        if not is_bucket_name(name):
             raise InputError(f"bucket must be a bucket's name, without gs:// or a folder, not {name!r}.")
         return cls(client, name)
 
     def ensure(self, labels: Mapping[str, str]) -> None:
-        """Names are global and this one can be guessed, so a bucket of another project gets no source."""
+        """Create the bucket unless the project has it. Another project's is refused, since names can be guessed."""
         if self.name in buckets(self.client, self.name):
             return
         body: Json = {"name": self.name} | ({"labels": labels} if labels else {})
@@ -60,7 +61,7 @@ class Bucket:
         self._delete(self._object(name))
 
     def delete(self) -> None:
-        """With all that it holds."""
+        """Delete the bucket with all that it holds."""
         for page in list(self.client.pages(_API, f"storage/v1/b/{self.name}/o")):
             for each in page.get("items", ()):
                 self.remove(each["name"])

@@ -82,7 +82,7 @@ class _Hashing(io.RawIOBase):
 
 
 def _add(tar: tarfile.TarFile, path: Path, name: str) -> None:
-    """A link stays a link, so nothing outside the folder is uploaded."""
+    """Add one entry. A link stays a link, so nothing outside the folder is uploaded."""
     status, member = path.lstat(), tarfile.TarInfo(name)
     member.mode = 0o755 if status.st_mode & stat.S_IXUSR else 0o644
     if stat.S_ISREG(status.st_mode):
@@ -118,7 +118,7 @@ def _ignored(root: Path) -> Ignored:
 
 
 def _lines(path: Path) -> list[str]:
-    """A file that is misread would upload what it is there to hold back."""
+    """The lines of an ignore file, read strictly: a misread one would upload what it is there to hold back."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

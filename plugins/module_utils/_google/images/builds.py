@@ -43,12 +43,13 @@ class Builds:
         return list(page.get("builds", ()))
 
     def submit(self, body: Json, tag: str) -> Json:
-        """The API takes no request id, so after a lost reply the build is looked for by its tag and its source."""
+        """Start the build once. The API takes no request id, so after a lost reply it is found by tag and source."""
         source, asked = body["source"]["storageSource"]["object"], False
 
         def attempt() -> Json:
             nonlocal asked
-            for build in self.tagged(tag) if asked else ():
+            earlier = self.tagged(tag) if asked else []
+            for build in earlier:
                 if build["source"]["storageSource"]["object"] == source:
                     return build
             asked = True

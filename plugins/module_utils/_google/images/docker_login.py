@@ -31,7 +31,7 @@ class DockerConfig:
         if not isinstance(config, dict) or not all(
             isinstance(config.get(k) or {}, dict) for k in ("auths", "credHelpers")
         ):
-            raise InputError(f"{self.path} is not a Docker configuration in JSON. Mend it, or set docker_config.")
+            raise InputError(f"{self.path} is not a Docker configuration in JSON. Fix it, or set docker_config.")
         return config
 
     def log_in(self, token: str | None) -> bool:

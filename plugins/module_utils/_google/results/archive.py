@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from urllib.parse import quote
 from ..._errors import InputError
 from ..client import Client
 from ..errors import GoogleError
+from ..names import is_bucket_name
 
 _API = "storage"
 _WRITE = "storage.objects.create"
@@ -35,7 +35,7 @@ class Folder:
         bucket, *parts = text.strip().removeprefix("gs://").split("/")
         parts = [each for each in parts if each]
         usable = len(text) < 700 and all(each.isprintable() and each not in (".", "..") for each in parts)
-        if not (usable and re.fullmatch(r"[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]", bucket)):
+        if not (usable and is_bucket_name(bucket)):
             raise InputError(
                 f"{option} must be a bucket's name, perhaps with a folder, as in gs://my-results/hpa, "
                 f"not {text[:200]!r}."
@@ -49,19 +49,19 @@ class Folder:
         return f"gs://{self.bucket}/{self.prefix}"
 
     def check(self, client: Client) -> None:
-        """That the bucket is there, and takes our files."""
+        """Raise unless the bucket is there and takes our files."""
         answer = client.get(_API, f"storage/v1/b/{self.bucket}/iam/testPermissions", query={"permissions": _WRITE})
         if answer is None:
             raise GoogleError(f"There is no bucket {self.bucket}. Create it, or name another", "not_found")
         if _WRITE not in answer.get("permissions", ()):
-            raise GoogleError(f"The account lacks {_WRITE} on the bucket {self.bucket}", "permission")
+            raise GoogleError(f"The account has no permission {_WRITE} on the bucket {self.bucket}", "permission")
 
     def names(self, client: Client) -> set[str]:
         pages = client.pages(_API, f"storage/v1/b/{self.bucket}/o", {"prefix": self.prefix})
         return {each["name"].removeprefix(self.prefix) for page in pages for each in page.get("items", ())}
 
     def holds(self, client: Client, name: str, file: Path) -> bool:
-        """A listing would leave the checksum out where the bucket has a key of its own."""
+        """Whether the file is stored. Asked singly, since a listing has no checksums if the bucket has its own key."""
         return (client.get(_API, self._path(name)) or {}).get("md5Hash") == _md5(file)
 
     def begins_with(self, client: Client, name: str, start: bytes) -> bool:

@@ -56,7 +56,7 @@ class Table:
             raise InputError(f"The table {self.name} cannot take the samples: {misfit}. Name another, or a new one.")
 
     def check(self) -> None:
-        """That the account may run jobs, and write to the table or create it. A dry run costs and changes nothing."""
+        """Raise unless the account may run jobs, and write to the table or create it. This dry run is free."""
         sql = "SELECT 1" if self._found else f"CREATE TABLE `{self.name}` (metric STRING)"
         job = {
             "jobReference": {"projectId": self._client.project, "location": self._location},
@@ -68,7 +68,7 @@ class Table:
                 _API, "POST", f"{self._path}:testIamPermissions", body={"permissions": [_WRITE]}
             )
             if _WRITE not in held.get("permissions", ()):
-                raise GoogleError(f"The account lacks {_WRITE} on the table {self.name}", "permission")
+                raise GoogleError(f"The account has no permission {_WRITE} on the table {self.name}", "permission")
 
     def load(self, batch: bytes, what: str, gzipped_rows: Callable[[], bytes]) -> bool:
         """Whether the rows were new. BigQuery runs no job id twice, and ours follows from the table and the batch."""
@@ -123,7 +123,7 @@ class Table:
         )
 
     def _post_once(self, path: str, **options: object) -> None:
-        """A 409 says that it is there: another task was first, or our own answer was lost."""
+        """Create a resource. A 409 says that it is there: another task was first, or our own answer was lost."""
         try:
             self._client.request(_API, "POST", path, **options)
         except ApiError as error:
@@ -147,8 +147,8 @@ def _misfit(table: Json, columns: Mapping[str, str]) -> str | None:
     if table.get("type", "TABLE") != "TABLE":
         return f"it is of the type {table['type']}"
     fields = {each["name"].lower(): each for each in table.get("schema", {}).get("fields", ())}
-    if lacking := sorted(columns.keys() - fields.keys()):
-        return f"it lacks the columns {', '.join(lacking)}"
+    if absent := sorted(columns.keys() - fields.keys()):
+        return f"it is missing the columns {', '.join(absent)}"
     for name, field in fields.items():
         if name not in columns:
             if field.get("mode") == "REQUIRED":

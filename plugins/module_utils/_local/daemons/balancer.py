@@ -19,7 +19,7 @@ def _addresses(service: Object) -> list[str]:
 
 
 def assignments(services: list[Object], pool: IPv4Network) -> Iterator[tuple[Object, str]]:
-    """The Services that lack an address, each with the one it gets. One whose wish cannot be met stays pending."""
+    """The Services that have no address, each with the one it gets. One whose wish cannot be met stays pending."""
     taken = {address for service in services for address in _addresses(service)}
     free = [str(address) for address in pool.hosts() if str(address) not in taken]
     pending = [

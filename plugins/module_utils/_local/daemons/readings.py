@@ -33,7 +33,7 @@ class Usage:
 
 
 def parse(text: str, node: str) -> dict[Key, Reading]:
-    """Read a kubelet's /metrics/resource. A pod with a container that lacks a figure is left out whole."""
+    """Read a kubelet's /metrics/resource. A pod with a container whose figure is missing is left out whole."""
     values: dict[Key, dict[str, float]] = defaultdict(dict)
     for kind, metric, labels, value, milliseconds in _SAMPLE.findall(text):
         label = dict(_LABEL.findall(labels))

@@ -215,7 +215,7 @@ tasks:
 
 def test_the_requests_are_those_of_gcloud(google, src):
     """Every deliberate difference is made here to gcloud's request before the two are compared."""
-    file = Path(__file__).parents[4] / "shared/gcloud/requests.json"
+    file = Path(__file__).parents[5] / "shared/gcloud/requests.json"
     if not file.exists():
         pytest.skip("The recording of gcloud's requests is not here.")
     cases = {each["case"]: each["requests"] for each in json.loads(file.read_text())}

@@ -55,7 +55,7 @@ IMPOSSIBLE_POOLS = {
     "needs the image_type": {"sandbox": {"type": "gvisor"}, "image_type": "ubuntu_containerd"},
     "from 10 to": {"disk_size": 5},
     "not key=value:effect": {"node_taints": ["a=b"]},
-    "not a Kubernetes label": {"node_labels": {"a b": "c"}},
+    "node_labels has a b=c, which is not a valid label": {"node_labels": {"a b": "c"}},
     "Did you mean storage-ro": {"scopes": ["storge-ro"]},
     "address of the nodes' account": {"service_account": "nodes"},
     "Cannot read": {"system_config_from_file": "/no/such/file"},

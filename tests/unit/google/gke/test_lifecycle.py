@@ -225,7 +225,7 @@ def test_a_broken_cluster_is_never_fine_and_can_be_deleted(google, failure, kind
     assert written(google) == ["create", "delete"] and not info()["exists"]
 
 
-def test_a_broken_pool_fails_its_cluster_until_it_is_mended_or_deleted(google):
+def test_a_broken_pool_fails_its_cluster_until_it_is_fixed_or_deleted(google):
     cluster()
     google.container.fail_operation("CREATE_NODE_POOL", "stockout")
     pool(wait=False)

@@ -93,7 +93,7 @@ def test_each_update_of_a_pool(google, tmp_path):
     settles(google, pool, emptied, ["nodePools.update"] * 4)
 
 
-def test_fast_socket_brings_gvnic_to_a_pool_that_lacks_it(google):
+def test_fast_socket_brings_gvnic_to_a_pool_without_it(google):
     cluster()
     pool(machine_type="n2-standard-8")
     settles(google, pool, {"enable_fast_socket": True}, ["nodePools.update"] * 2)
