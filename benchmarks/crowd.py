@@ -48,7 +48,7 @@ def _conditions(*kinds: str) -> list[Object]:
 
 @dataclass
 class Crowd:
-    """A namespace with a Deployment at its baseline of one pod, and an HPA that has metrics."""
+    """A namespace with a Deployment in its steady state of one pod, and an HPA that has metrics."""
 
     client: Client
     kubeconfig: Path

@@ -4,7 +4,7 @@ from __future__ import annotations
 class ModuleDocFragment:
     DOCUMENTATION = r"""
 requirements:
-  - locust >= 2.48
+  - locust >= 2.48, < 2.49
 options:
   stages:
     description:

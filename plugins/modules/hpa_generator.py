@@ -48,16 +48,18 @@ from ..module_utils._task import Task
 
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.load.generator import Generator, shortages
+    from ..module_utils._bench.model.kinds import TIMEOUT
     from ..module_utils._bench.model.stages import stages_of
 
     stages = stages_of(params["stages"], params["locustfile"])
+    request_timeout = TIMEOUT.read(params["request_timeout"], "request_timeout")
     with Generator(stages, params["locustfile"], task) as generator:
-        facts = generator.facts
+        line = generator.line
     return {
         "changed": False,
-        "locust_version": facts["locust"],
-        "open_files": facts["open_files"],
-        "warnings": shortages(stages, params["request_timeout"], facts["open_files"]),
+        "locust_version": line["locust"],
+        "open_files": line["open_files"],
+        "warnings": shortages(stages, request_timeout, line["open_files"]),
     }
 
 

@@ -72,8 +72,10 @@ options:
     type: bool
     default: false
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description:
+      - Seconds for the whole task.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
     default: 600
 """
 
@@ -110,12 +112,14 @@ from dataclasses import asdict
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.workload.deployment import deploy, remove
+    from ..module_utils._bench.workload.deployment import deploy
     from ..module_utils._bench.workload.manifests import check_job, describe, gather, gpus_of
+    from ..module_utils._bench.workload.removal import remove
     from ..module_utils._kube.apply import Applier
     from ..module_utils._kube.client import Client
 
@@ -150,7 +154,7 @@ MODULE = Module(
         "job": {"type": "raw"},
         "job_file": {"type": "path"},
         "wait": {"type": "bool", "default": False},
-        "timeout": {"type": "float", "default": 600},
+        "timeout": {**DURATION, "default": 600},
         **CONNECTION_SPEC,
     },
     run,

@@ -15,17 +15,17 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
 RESULTS = {"record.ndjson", "summary.json", "perfkitbenchmarker_results.json", "samples.csv", "report.html"}
 
 
-@pytest.mark.parametrize("phase", ["deploy", "baseline", "load", "cleanup", "report"])
+@pytest.mark.parametrize("phase", ["deploy", "steady state", "load", "cleanup", "report"])
 def test_on_an_existing_cluster(plane, client, tmp_path, phase):
     def interrupt(how):
         with bare(plane, client, tmp_path, full_samples=True) as bench:
-            if phase in ("deploy", "baseline"):
+            if phase in ("deploy", "steady state"):
                 bench.server.held.set()
             if phase == "load":
                 bench.settings["stages"] = [{"duration": 600, "rate": 5, "drain": True}]
             moments = {
                 "deploy": lambda: exists(client, bench.name),
-                "baseline": "Waiting for the baseline",
+                "steady state": "Waiting for the steady state",
                 "load": lambda: "Draining" in bench.output and seconds_of_load(bench.run_dir) >= 2,
                 "cleanup": "Waiting for the objects to be deleted",
                 "report": (bench.run_dir / "summary.json").exists,
@@ -37,8 +37,8 @@ def test_on_an_existing_cluster(plane, client, tmp_path, phase):
             eventually(lambda: not bench.processes(), 30)
             if phase != "deploy":
                 summary = summary_of(bench.run_dir)
-                assert bool(summary["faults"]) == (phase in ("baseline", "load")), summary["faults"]
-                assert (summary["requests"]["ok"] > 0) == (phase != "baseline")
+                assert bool(summary["faults"]) == (phase in ("steady state", "load")), summary["faults"]
+                assert (summary["requests"]["ok"] > 0) == (phase != "steady state")
                 assert {path.name for path in bench.run_dir.iterdir()} == RESULTS
             bench.teardown()
             bench.assert_nothing_is_left(client)

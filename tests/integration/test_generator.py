@@ -14,8 +14,10 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.reque
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError, InputError
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
+from ansible_collections.scalebench.kube.plugins.modules import hpa_generator
 
 from tests.support.load import Played, serving
+from tests.support.modules import call
 
 LOCUSTFILE = """
 from locust import *
@@ -99,7 +101,7 @@ def test_https_by_hostname(plane):
     url = f"https://localhost:{plane.port}/version"
 
     def check(validate_certs):
-        options = {"validate_certs": validate_certs, "headers": {"Authorization": f"Bearer {plane.token}"}}
+        options = {"validate_url_certs": validate_certs, "headers": {"Authorization": f"Bearer {plane.token}"}}
         played = Played(url, Stage(1, rate=5), **options)
         return played.total("ok"), played.total("failed"), probe(Request(url, **options), 10) is None
 
@@ -167,3 +169,12 @@ def test_a_locustfile_that_cannot_run_is_refused(tmp_path, text, message):
     (path := tmp_path / "shop.py").write_text(text)
     with pytest.raises(InputError, match=message), Generator([], str(path), Task()):
         pass
+
+
+def test_the_module_holds_the_request_timeout_against_the_open_files():
+    def warnings(request_timeout):
+        stages = [{"duration": "1m", "rate": 1000}]
+        return call(hpa_generator.MODULE, stages=stages, request_timeout=request_timeout)["warnings"]
+
+    assert warnings("100ms") == []
+    assert "up to 3600000 connections" in warnings("1h")[0]

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.hosts import CONTROLLER, Hosts
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.hosts import CONTROLLER, HostLauncher
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model import latency
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
@@ -60,7 +60,9 @@ def test_workers_share_both_kinds_of_stage_and_their_seconds_are_merged(server, 
             server.release.set()
 
     stages = Stage(1, rate=25), Stage(2, users=4, spawn_rate=100)
-    played = Played(f"{server.url}/held", *stages, place=Hosts([CONTROLLER], 2), on_line=release_when_all_have_come)
+    played = Played(
+        f"{server.url}/held", *stages, launcher=HostLauncher([CONTROLLER], 2), on_line=release_when_all_have_come
+    )
     assert [line["second"] for line in played.seconds] == list(range(len(played.seconds)))
     assert played.seconds[0]["sent"] == 25
     assert played.total("latency").total() == played.total("ok") == len(server.seen)
@@ -76,7 +78,7 @@ def test_workers_share_both_kinds_of_stage_and_their_seconds_are_merged(server, 
 def test_a_locustfile_travels_with_its_modules_and_talks_to_its_master(server, tmp_path):
     (tmp_path / "paths.py").write_text("PATH = '/shop'")
     (path := tmp_path / "shop.py").write_text(LOCUSTFILE)
-    played = Played(server.url, locustfile=str(path), place=Hosts([CONTROLLER], 2), headers={"x-team": "a"})
+    played = Played(server.url, locustfile=str(path), launcher=HostLauncher([CONTROLLER], 2), headers={"x-team": "a"})
     seen = Counter((path, headers["X-Team"]) for path, _, headers in server.seen)
     assert set(seen) == {("/shop?socks=0", "a"), ("/shop?socks=1", "a")}
     assert (played.total("ok"), played.total("failed")) == (seen.total(), {})
@@ -89,7 +91,7 @@ def test_a_locustfile_that_a_worker_cannot_load_is_refused(tmp_path):
     )
     (path := tmp_path / "shop.py").write_text(LOCUSTFILE)
     with pytest.raises(HostError, match=r"worker controller cannot start.*line 4: FileNotFoundError"):
-        Played("http://127.0.0.1:9", locustfile=str(path), place=Hosts([CONTROLLER], 1))
+        Played("http://127.0.0.1:9", locustfile=str(path), launcher=HostLauncher([CONTROLLER], 1))
 
 
 def test_a_lost_worker_ends_the_run_and_the_others(server, scratch):
@@ -101,7 +103,7 @@ def test_a_lost_worker_ends_the_run_and_the_others(server, scratch):
             os.kill(processes_in(scratch)[0], signal.SIGKILL)
 
     with pytest.raises(HostError, match=r"worker controller/\d was lost. It ended"):
-        Played(server.url, Stage(600, rate=10), place=Hosts([CONTROLLER], 2), on_line=kill_one)
+        Played(server.url, Stage(600, rate=10), launcher=HostLauncher([CONTROLLER], 2), on_line=kill_one)
     assert lines[-1]["type"] == "worker_lost"
     assert (processes_in(scratch), list(scratch.iterdir())) == ([], [])
 
@@ -114,6 +116,6 @@ def test_a_late_change_of_users_is_owned_up_to(server, scratch):
             os.kill(worker, signal.SIGCONT)
 
     stages = Stage(2, users=1, spawn_rate=10), Stage(2, users=2, spawn_rate=10)
-    played = Played(server.url, *stages, place=Hosts([CONTROLLER], 1), on_line=freeze)
+    played = Played(server.url, *stages, launcher=HostLauncher([CONTROLLER], 1), on_line=freeze)
     assert played["worker_late"][0]["seconds"] > 1
     assert played["worker_end"][0]["stalled_s"] > 2

@@ -80,7 +80,7 @@ def test_a_run_owns_its_namespace_until_the_teardown_playbook_removes_it(workloa
         assert client.get(f"{path}/{name}", client.task.deadline(9)) is None
 
 
-def test_without_a_baseline_no_load_is_sent_and_the_record_says_why(workload, plane, name, tmp_path):
+def test_without_a_steady_state_no_load_is_sent_and_the_record_says_why(workload, plane, name, tmp_path):
     workload()
     options = {"namespace": name, "hpa": "web", "url": "http://127.0.0.1:1", "stages": [{"duration": 1, "rate": 1}]}
     options |= {"kubeconfig": str(plane.kubeconfig), "run_dir": str(tmp_path), "ready_timeout": 5}

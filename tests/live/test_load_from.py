@@ -13,10 +13,9 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load import generator as load
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote import hosts
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote import pool as crew
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.job import Wanted, label_selector
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.pods import Pods
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote import hosts, pool
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.job import WorkerJob, label_selector
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.pods import PodLauncher
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import HostError
@@ -101,23 +100,23 @@ def test_a_host_that_loses_the_controller_stops_and_cleans_up(host, monkeypatch,
     variables = host.variables
     ssh = ["ssh", *shlex.split(variables["ansible_ssh_common_args"]), "-i", variables["ansible_ssh_private_key_file"]]
     ssh += ["-p", str(host.port), f"root@{host.address}"]
-    place = hosts.Hosts([{"name": "east", "ssh": ssh, "python": variables["ansible_python_interpreter"]}], 1)
+    launcher = hosts.HostLauncher([{"name": "east", "ssh": ssh, "python": variables["ansible_python_interpreter"]}], 1)
     monkeypatch.setattr(hosts, "_CLEANUP_SECONDS", 0)
-    for module in (crew, load):
-        monkeypatch.setattr(module, "patience", lambda stages: 3 if how == "cut off" else 100)
+    for module in (pool, load):
+        monkeypatch.setattr(module, "silence_timeout", lambda stages: 3 if how == "cut off" else 100)
 
     def fail(line, generator):
         if line["type"] == "stage":
             assert len(host.traces()) == 2
             if how == "killed":
-                generator._crew._workers["east"].link.process.kill()
+                generator._pool._connections["east"].process.kill()
             else:  # From now on, what we send there reaches no one.
                 subprocess.run(
                     ["ip", "neigh", "replace", host.address, "lladdr", "2:0:0:0:0:1", "dev", host.link], check=True
                 )
 
     with serving(host.our_address) as server, pytest.raises(HostError, match=f"worker east was lost. {reason}"):
-        Played(server.url, Stage(600, rate=10), place=place, on_line=fail)
+        Played(server.url, Stage(600, rate=10), launcher=launcher, on_line=fail)
     eventually("the host to be clean", lambda: host.traces() == [], 30)
 
 
@@ -159,15 +158,15 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
 
 def test_a_deleted_pod_is_a_lost_worker_and_its_job_is_removed(cluster, locust, client, api, namespace):
     pods = f"/api/v1/namespaces/{namespace}/pods"
-    wanted = Wanted("load", 1, None, {"kubernetes.io/hostname": "node-2"}, label_selector("app=none"), 120, 600)
+    job = WorkerJob("load", 1, None, {"kubernetes.io/hostname": "node-2"}, label_selector("app=none"), 120, 600)
 
     def delete(line, generator):
         if line.get("second") == 0:
             api("DELETE", pods)
 
-    place = Pods(client, namespace, wanted, client.task.deadline(120))
+    launcher = PodLauncher(client, namespace, job, client.task.deadline(120))
     with pytest.raises(HostError, match=r"pod-1 was lost.*The pod load-0-\w+ was deleted"):
-        Played(f"{cluster['server']}/version", Stage(600, rate=2), place=place, on_line=delete)
+        Played(f"{cluster['server']}/version", Stage(600, rate=2), launcher=launcher, on_line=delete)
     assert api("GET", f"/apis/batch/v1/namespaces/{namespace}/jobs")["items"] == []
     code = f"/api/v1/namespaces/{namespace}/configmaps/load"
     eventually("the code to go", lambda: client.get(code, client.task.deadline(30)) is None)

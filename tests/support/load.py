@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.generator import Generator
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.pool import Crew
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.remote.pool import WorkerPool
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.request import Request
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
@@ -62,10 +62,10 @@ def serving(address="127.0.0.1"):
 
 
 class Played:
-    def __init__(self, url, *stages, locustfile=None, place=None, on_line=lambda line, generator: None, **request):
+    def __init__(self, url, *stages, locustfile=None, launcher=None, on_line=lambda line, generator: None, **request):
         task = Task()
-        crew = place and Crew(place, task, task.deadline(120))
-        with Generator(list(stages), locustfile, task, crew) as generator:
+        pool = launcher and WorkerPool(launcher, task, task.deadline(120))
+        with Generator(list(stages), locustfile, task, pool) as generator:
             self.lines = list(generator.workers)
             generator.start(Request(url, **request))
             while not generator.finished:

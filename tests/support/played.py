@@ -1,4 +1,4 @@
-"""Lets a benchmark reach its baseline on the bare control plane, which has neither kubelets nor metrics."""
+"""Lets a benchmark reach its steady state on the bare control plane, which has neither kubelets nor metrics."""
 
 import threading
 from contextlib import contextmanager, suppress

@@ -56,10 +56,9 @@ def shapes_of(stages: Iterable[Stage]) -> list[Shape]:
     return shapes
 
 
-def due_times(shapes: Iterable[Shape], worker: int = 0, workers: int = 1) -> Iterator[float]:
+def due_times(shape: Shape, worker: int = 0, workers: int = 1) -> Iterator[float]:
     """When each of one worker's requests is due, in seconds since the load began."""
-    for shape in shapes:
-        n = worker
-        while (due := shape.due(n)) is not None:
-            yield due
-            n += workers
+    n = worker
+    while (due := shape.due(n)) is not None:
+        yield due
+        n += workers

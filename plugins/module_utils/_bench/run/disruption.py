@@ -7,8 +7,9 @@ import math
 import queue
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
 from typing import Self
@@ -20,9 +21,9 @@ from ..._eviction.targets import PodName
 from ..._kube.client import Client
 from ..._kube.resources import NODES, Object, dig, is_true
 from ..._kube.watch import Watch
-from ..model.record import Line
+from ..model.lines import DisruptionLine, RecordLine
 from ..model.stages import Stage
-from ..workload.cordon import cordon
+from ..workload.cordon import cordon, uncordon
 
 _PATCH_SECONDS = 30
 
@@ -45,15 +46,20 @@ def victims(stage: Stage, pods: list[Object]) -> tuple[str | None, list[Object]]
         node = stage.drain if isinstance(stage.drain, str) else max(counts, key=counts.__getitem__, default=None)
         return node, [pod for pod in placed if pod["spec"]["nodeName"] == node]
     ready = [pod for pod in placed if is_true(pod, "Ready")]
-    share = stage.evict
-    count = math.ceil(len(ready) * float(share.rstrip("%")) / 100) if isinstance(share, str) else share
-    return None, ready[:count]
+    if isinstance(stage.evict, str):
+        percent = float(stage.evict.removesuffix("%"))
+        return None, ready[: math.ceil(len(ready) * percent / 100)]
+    return None, ready[: stage.evict]
 
 
-def announcement(line: Line) -> str | None:
+def announcement(line: RecordLine) -> str | None:
+    """What to show when a disruption begins or ends."""
     if line["type"] == "disruption":
-        return f"Draining {line['node']}: " * bool(line["node"]) + f"evicting {', '.join(line['pods']) or 'no pod'}"
-    return line["error"] or "The evicted pods are gone." if line["type"] == "disruption_end" else None
+        pods = ", ".join(line["pods"]) or "no pod"
+        return f"Draining {line['node']}: evicting {pods}" if line["node"] else f"Evicting {pods}"
+    if line["type"] == "disruption_end":
+        return line["error"] or "The evicted pods are gone."
+    return None
 
 
 def _takes_pods(node: Object) -> bool:
@@ -64,9 +70,12 @@ class Disruptor:
     """Works in a thread, so that the recording goes on. A disruption and its cordon end with their stage."""
 
     def __init__(self, client: Client, stages: list[Stage], namespace: str, watch: Watch) -> None:
-        self._client, self._stages, self._namespace, self._watch = client, stages, namespace, watch
-        self._lines: queue.SimpleQueue[Line] = queue.SimpleQueue()
-        self._worker = ThreadPoolExecutor(max_workers=1)
+        self._client = client
+        self._stages = stages
+        self._namespace = namespace
+        self._watch = watch
+        self._lines: queue.SimpleQueue[RecordLine] = queue.SimpleQueue()
+        self._thread = ThreadPoolExecutor(max_workers=1)
         self._jobs: list[Future[None]] = []
         self._stage_over = threading.Event()
 
@@ -75,10 +84,10 @@ class Disruptor:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, tb: TracebackType | None) -> None:
         self._stage_over.set()
-        self._worker.shutdown()
+        self._thread.shutdown()
 
-    def after(self, line: Line) -> None:
-        """Take a line of the generator's."""
+    def after(self, line: RecordLine) -> None:
+        """Take a line of the generator's. A new stage ends the last one's disruption, and may begin its own."""
         if line["type"] != "stage" or not self._stages:
             return
         self._stage_over.set()
@@ -87,41 +96,58 @@ class Disruptor:
         if stage.disrupts:
             node, pods = victims(stage, self._watch.objects("pod"))
             names = [PodName.of(pod) for pod in pods]
-            self._jobs.append(self._worker.submit(self._disrupt, line["number"], stage, node, names, self._stage_over))
+            self._jobs.append(self._thread.submit(self._disrupt, line["number"], stage, node, names, self._stage_over))
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[RecordLine]:
         """What has happened since the last call. A disruption that could not be carried out raises its error."""
         for job in self._jobs:
             if job.done():
                 job.result()
         return [self._lines.get() for _ in range(self._lines.qsize())]
 
+    def _disrupt(self, number: int, stage: Stage, node: str | None, pods: list[PodName], over: threading.Event) -> None:
+        now = self._client.task.clock.now
+        began = DisruptionLine(
+            type="disruption",
+            at=now(),
+            stage=number,
+            action="drain" if stage.drain else "evict",
+            node=node,
+            pods=[pod.name for pod in pods],
+        )
+        self._lines.put(began)
+        with self._cordoned(node):
+            error = self._evict(pods, stage, over)
+            self._lines.put({"type": "disruption_end", "at": now(), "stage": number, "error": error})
+            over.wait()
+
+    @contextmanager
+    def _cordoned(self, node: str | None) -> Iterator[None]:
+        """Keep the node cordoned meanwhile. One that someone else has cordoned is left as it is, also afterwards."""
+        client = self._quiet_client(cancelled=lambda: False)  # A cancelled playbook must still uncordon.
+        found = client.get(NODES.path(name=node), client.task.deadline(_PATCH_SECONDS)) if node else None
+        if not node or not found or dig(found, "spec", "unschedulable"):
+            yield
+            return
+        try:
+            cordon(client, node, self._namespace, client.task.deadline(_PATCH_SECONDS))
+            yield
+        finally:
+            uncordon(client, node, client.task.deadline(_PATCH_SECONDS))
+
+    def _evict(self, pods: list[PodName], stage: Stage, over: threading.Event) -> str | None:
+        """None if the pods were gone within the stage, else why not."""
+        settings = Settings(timeout=max(stage.duration - 0.5, 0.5))
+        try:
+            evict_pods(self._quiet_client(cancelled=over.is_set), pods, settings)
+        except DeadlineError as error:
+            return " ".join(str(error).split())  # As one line.
+        except CancelledError:
+            return "The stage ended before the pods were gone."
+        return None
+
     def _quiet_client(self, cancelled: Callable[[], bool]) -> Client:
+        """A copy that shows no progress, which would mix with the load's."""
         client = copy.copy(self._client)
         client.task = replace(client.task, show=lambda line: None, cancelled=cancelled)
         return client
-
-    def _disrupt(self, number: int, stage: Stage, node: str | None, pods: list[PodName], over: threading.Event) -> None:
-        client = self._quiet_client(lambda: False)
-        quiet, now = client.task, client.task.clock.now
-        began = {"stage": number, "action": "drain" if stage.drain else "evict", "node": node}
-        self._lines.put({"type": "disruption", "at": now(), **began, "pods": [pod.name for pod in pods]})
-        # A cordon of someone else's is not ours to lift.
-        found = node and client.get(NODES.path(name=node), quiet.deadline(_PATCH_SECONDS))
-        ours = node if found and not dig(found, "spec", "unschedulable") else None
-        try:
-            if ours:
-                cordon(client, ours, self._namespace, quiet.deadline(_PATCH_SECONDS))
-            error = None
-            try:
-                settings = Settings(timeout=max(stage.duration - 0.5, 0.5))
-                evict_pods(self._quiet_client(over.is_set), pods, settings)
-            except DeadlineError as late:
-                error = " ".join(str(late).split())
-            except CancelledError:
-                error = "The stage ended before the pods were gone."
-            self._lines.put({"type": "disruption_end", "at": now(), "stage": number, "error": error})
-            over.wait()
-        finally:
-            if ours:
-                cordon(client, ours, None, quiet.deadline(_PATCH_SECONDS))

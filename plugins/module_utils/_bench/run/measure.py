@@ -1,181 +1,127 @@
-"""One measurement: wait for the baseline, run the load, and record both it and the cluster."""
+"""One measurement: wait for the steady state, run the load, and record both it and the cluster."""
 
 from __future__ import annotations
 
 import contextlib
 import time
-from dataclasses import replace
 
-from ..._errors import DeadlineError, HostError, InputError, ScalebenchError
+from ..._errors import HostError, ScalebenchError
 from ..._kube.client import Client
-from ..._kube.resources import HPAS, NODES, PODS, SERVICES, Object, Selection, dig
 from ..._kube.stream import Event
 from ..._kube.watch import Watch
-from ..._task import Deadline
+from ..._task import Clock, Deadline
 from ..load.generator import Generator
 from ..load.remote.origin import measured_nodes
-from ..model.record import FORMAT, Line, RecordWriter
-from ..model.request import Request, join_url
+from ..model.lines import BaselineLine, EndLine
+from ..model.record import FORMAT, RecordWriter
+from ..model.request import Request
 from ..model.secrets import masked
-from ..workload.address import origins
-from ..workload.manifests import Workload
 from .disruption import Disruptor, announcement, check_drains
 from .job import Job
-from .observer import Observer, trimmed
+from .observer import Observer
 from .progress import Progress
-from .steady_state import Lack, autoscaler_lack, nodes_lack, pods_lack
+from .subject import Subject, find_subject
 from .usage import Usage
+from .view import View
+from .wait import SteadyStateWait, require_subject
 
 # Seconds that each watch lasts: four watches then cost a request every eleven seconds.
 WATCH_WINDOW = 45
-_SLEEP_SECONDS = 5
-
-
-def locate(client: Client, workload: Workload, deadline: Deadline) -> tuple[dict[str, Selection], Line]:
-    """What to watch, and the record's line about it."""
-    namespace = workload.namespace
-    hpa = client.get(HPAS.path(namespace, workload.hpa), deadline)
-    if hpa is None:
-        raise InputError(f"The namespace {namespace} has no HorizontalPodAutoscaler {workload.hpa}.")
-    ref = hpa["spec"]["scaleTargetRef"]
-    resource = client.resource(ref.get("apiVersion") or "apps/v1", ref["kind"], deadline)
-    path = resource.path(namespace, ref["name"])
-    target, scale = client.get(path, deadline), client.get(f"{path}/scale", deadline)
-    if target is None or scale is None:
-        raise InputError(f"The HPA scales {ref['kind']}/{ref['name']}, which does not exist or cannot be scaled.")
-    while not (selector := dig(scale, "status", "selector")):  # An operator fills it in a moment later.
-        if deadline.passed:
-            raise deadline.error(f"the pod selector of {ref['kind']}/{ref['name']}", "its scale has none")
-        client.task.waiting(f"Waiting for the pod selector of {ref['kind']}/{ref['name']}")
-        client.task.clock.sleep(1)
-        scale = client.get(f"{path}/scale", deadline)
-    selections = {
-        "target": Selection(resource, namespace, ref["name"]),
-        "hpa": Selection(HPAS, namespace, workload.hpa),
-        "pod": Selection(PODS, namespace, labels=selector, trim=trimmed),
-        "node": Selection(NODES, trim=trimmed),
-    }
-    if workload.service:
-        selections["service"] = Selection(SERVICES, namespace, workload.service)
-    containers = dig(target, "spec", "template", "spec", "containers", default=())
-    return selections, {
-        "type": "subject",
-        "at": client.task.clock.now(),
-        "kubernetes_version": client.request("GET", "/version", deadline).get("gitVersion"),
-        "namespace": namespace,
-        "kind": ref["kind"],
-        "name": ref["name"],
-        "hpa": hpa["spec"],
-        "containers": [{key: each.get(key) for key in ("name", "image", "resources")} for each in containers],
-    }
+_MAX_SLEEP_SECONDS = 5
 
 
 class Measurement:
     def __init__(self, client: Client, job: Job) -> None:
         self._client = client
-        self._task = client.task
         self._job = job
-        self._observer = Observer()
-        self._answered: Request | None = None
-        self._probed = (0.0, "")
-        self._lack_since = ("", 0.0)
-        self._start_at: float | None = None
 
     def run(self) -> int:
-        """Returns the number of nodes at the baseline."""
-        job, now = self._job, self._task.clock.now
-        deadline = self._task.deadline(job.ready_timeout)
-        selections, subject = locate(self._client, job.workload, deadline)
-        crew = job.origin.crew(self._client, selections["pod"], job.stages, deadline)
-        self._generator = Generator(job.stages, job.locustfile, self._task, crew)
-        with self._generator as generator:
-            selections["node"] = measured_nodes(selections["node"], generator.workers)
-            self._record = RecordWriter(job.directory, new=True)
-            self._record.write({"type": "run", "at": now(), "format": FORMAT, **job.header}, subject, generator.facts)
-            self._record.write(*generator.workers)
-            try:
-                with Watch(self._client, selections, WATCH_WINDOW) as self._watch:
-                    self._watch.until("the baseline", self._pending, deadline, on_events=self._observe)
-                    nodes = self._watch.objects("node")
-                    check_drains(job.stages, nodes)
-                    self._record.write({"type": "baseline", "at": now(), "nodes": len(nodes)})
-                    with Disruptor(self._client, job.stages, job.workload.namespace, self._watch) as disruptor:
-                        self._load(generator, disruptor, Usage(self._client, selections["pod"]))
-                    self._record.write(*disruptor.lines())
-                    self._observe(self._watch.audit())
-            except ScalebenchError as error:
-                with contextlib.suppress(HostError):  # The disk may be the cause.
-                    self._record.write({"type": "end", "at": now(), "error": str(error)})
-                error.details["changed"] = True
-                raise
-            self._record.write({"type": "end", "at": now(), "error": None})
+        """Returns the number of nodes in the steady state. No record is begun until the generator has started."""
+        client, job = self._client, self._job
+        deadline = client.task.deadline(job.ready_timeout)
+        subject = find_subject(client, job.workload, deadline)
+        pool = job.origin.worker_pool(client, job.workload.namespace, subject.pod_selector, job.stages, deadline)
+        with Generator(job.stages, job.locustfile, client.task, pool) as generator:
+            return _Recording(client, job, subject, generator).run(deadline)
+
+
+class _Recording:
+    """The part of a measurement that is recorded, from the record's first line to its last."""
+
+    def __init__(self, client: Client, job: Job, subject: Subject, generator: Generator) -> None:
+        self._client = client
+        self._task = client.task
+        self._clock = client.task.clock
+        self._job = job
+        self._subject = subject
+        self._generator = generator
+        self._observer = Observer(subject.autoscaler.watched)
+        nodes = measured_nodes(subject.selections["node"], generator.workers)
+        self._watch = Watch(client, subject.selections | {"node": nodes}, WATCH_WINDOW)
+        self._record = RecordWriter(job.directory, new=True)
+
+    def run(self, deadline: Deadline) -> int:
+        header = {"type": "run", "at": self._clock.now(), "format": FORMAT, **self._job.header}
+        self._record.write(header, self._subject.line, self._generator.line, *self._generator.workers)
+        try:
+            with self._watch:
+                nodes = self._measure(deadline)
+        except ScalebenchError as error:
+            with contextlib.suppress(HostError):  # The disk may be the cause.
+                self._record.write(EndLine(type="end", at=self._clock.now(), error=str(error)))
+            error.details["changed"] = True
+            raise
+        self._record.write(EndLine(type="end", at=self._clock.now(), error=None))
+        return nodes
+
+    def _measure(self, deadline: Deadline) -> int:
+        job = self._job
+        steady_state = SteadyStateWait(job, self._subject.autoscaler, self._generator, self._watch, self._clock)
+        request = steady_state.wait(deadline, self._observe)
+        nodes = self._watch.objects("node")
+        check_drains(job.stages, nodes)
+        self._record.write(BaselineLine(type="baseline", at=self._clock.now(), nodes=len(nodes)))
+        with Disruptor(self._client, job.stages, job.workload.namespace, self._watch) as disruptor:
+            self._send_load(request, disruptor)
+        self._record.write(*disruptor.lines())
+        self._observe(self._watch.audit())
         return len(nodes)
 
-    def _observe(self, events: list[Event]) -> None:
-        self._record.write(*self._observer.lines(events))
-
-    def _load(self, generator: Generator, disruptor: Disruptor, usage: Usage) -> None:
-        assert self._answered
-        progress = Progress(self._watch, len(self._job.stages))
-        self._task.say(f"At the baseline. Sending load to {masked(self._answered.url or '')}")
-        generator.start(self._answered)
-        skew = time.time() - self._task.clock.now()
-        while not generator.finished:
+    def _send_load(self, request: Request, disruptor: Disruptor) -> None:
+        view = View(self._watch)
+        autoscaler = self._subject.autoscaler
+        usage = Usage(self._client, self._job.workload.namespace, self._subject.pod_selector)
+        progress = Progress(view, autoscaler, len(self._job.stages))
+        self._task.say(f"The workload is in its steady state. Sending load to {masked(request.url or '')}")
+        self._generator.start(request)
+        sleep_detector = _SleepDetector(self._clock)
+        while not self._generator.finished:
             self._task.stop_if_cancelled()
             self._observe(self._watch.poll(0.1))
-            lines = generator.poll() + disruptor.lines()
+            lines = self._generator.poll() + disruptor.lines()
             self._record.write(*lines)
             for line in lines:
                 disruptor.after(line)
                 self._record.write(*usage.after(line))
                 if text := progress.after(line) or announcement(line):
                     self._task.say(text)
-            for source in ("target", "hpa"):
-                self._only(source)
-            # Our clock stands still while the machine sleeps, and the cluster goes on.
-            if (slept := time.time() - self._task.clock.now() - skew) > _SLEEP_SECONDS:
-                raise HostError(f"This machine slept, or its clock was set forward, for {slept:.0f} s during the load.")
-            skew += slept
+            require_subject(view, autoscaler)
+            sleep_detector.check()
 
-    def _only(self, source: str) -> Object:
-        found = self._watch.objects(source)
-        if not found:
-            raise ScalebenchError(f"The workload's {source} was deleted, or never existed.")
-        return found[0]
+    def _observe(self, events: list[Event]) -> None:
+        self._record.write(*self._observer.lines(events))
 
-    def _pending(self) -> str | None:
-        state = self._only("target"), self._only("hpa"), self._watch.objects("pod")
-        lack = pods_lack(*state) or self._answer_lack() or autoscaler_lack(*state)
-        lack = lack or nodes_lack(self._watch.objects("node"), self._job.max_nodes)
-        now = self._task.clock.now()
-        if lack is None:
-            self._start_at = self._start_at or now + self._job.start_delay
-            return None if now >= self._start_at else "reached; the load starts at a random point of the HPA's cycle"
-        if self._lack_since[0] != lack.cause:
-            self._lack_since = (lack.cause, now)
-        if now - self._lack_since[1] > lack.hopeless_after:
-            raise DeadlineError(f"No load was sent, because for {lack.hopeless_after:g} s {lack.text}.")
-        return lack.text
 
-    def _answer_lack(self) -> Lack | None:
-        """Probes once a second until the first good answer, and then no more: probes are load too."""
-        job, now = self._job, self._task.clock.now
-        if self._answered:
-            return None
-        if now() - self._probed[0] >= 1:
-            failure = "the Service has no address yet"
-            if job.request.url:
-                urls = [job.request.url]
-            else:
-                urls = origins(self._only("service"), self._watch.objects("node"), job.workload.port)
-            for url in urls:
-                request = replace(job.request, url=join_url(url, job.request.path))
-                if not (failure := self._generator.probe(request, job.ready_timeout) or ""):
-                    self._answered = request
-                    if job.workload.service:
-                        self._watch.drop("service")
-                    break
-            self._probed = (now(), failure)
-            # The views have aged during the probe, so let them catch up before judging them.
-            return Lack("answer", failure or "the workload answers")
-        return Lack("answer", self._probed[1])
+class _SleepDetector:
+    """Notices that this machine was suspended. Our clock then stands still, and the time of day goes on."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._skew = time.time() - clock.now()
+
+    def check(self) -> None:
+        skew = time.time() - self._clock.now()
+        slept = skew - self._skew
+        if slept > _MAX_SLEEP_SECONDS:
+            raise HostError(f"This machine slept, or its clock was set forward, for {slept:.0f} s during the load.")
+        self._skew = skew

@@ -2,54 +2,56 @@
 
 from __future__ import annotations
 
-from ..._kube.resources import dig, is_true
-from ..._kube.watch import Watch
+from ..._kube.resources import is_true
 from ..model.latency import merged, percentile
-from ..model.record import Line
-from .steady_state import ready_count
+from ..model.lines import LoadLine, RecordLine
+from .autoscalers.base import Autoscaler
+from .view import View
 
 _EVERY_SECONDS = 5
 
 
 class Progress:
-    def __init__(self, watch: Watch, stages: int) -> None:
-        self._watch = watch
-        self._of = f"/{stages}" if stages else ""
-        self._seconds: list[Line] = []
-        self._stage: Line = {}
-        self._next_stage: Line = {}
+    """Sums up every five seconds of load, and fewer where a stage ends."""
 
-    def after(self, line: Line) -> str | None:
+    def __init__(self, view: View, autoscaler: Autoscaler, stages: int) -> None:
+        self._view = view
+        self._autoscaler = autoscaler
+        self._stages = stages  # 0 if their number is unknown.
+        self._seconds: list[LoadLine] = []  # Not yet shown.
+        self._stage = 1  # The one in which those seconds began.
+        self._latest_stage = 1
+
+    def after(self, line: RecordLine) -> str | None:
         """Take a line of the generator's, and now and then return one to show."""
         if line["type"] == "stage":
-            self._next_stage = line
+            self._latest_stage = line["number"]
         if line["type"] != "load":
             return None
         if not self._seconds:
-            self._stage = self._next_stage
+            self._stage = self._latest_stage
         self._seconds.append(line)
-        if len(self._seconds) < _EVERY_SECONDS and self._stage is self._next_stage:
+        if len(self._seconds) < _EVERY_SECONDS and self._stage == self._latest_stage:
             return None
-        seconds, self._seconds = self._seconds, []
-        span = len(seconds)
+        text = self._text(self._seconds)
+        self._seconds = []
+        return text
+
+    def _text(self, seconds: list[LoadLine]) -> str:
+        offered = sum(each["sent"] + each["unsent"] for each in seconds) / len(seconds)
+        served = sum(each["ok"] for each in seconds) / len(seconds)
+        failed = sum(sum(each["failed"].values()) for each in seconds)
         p95 = percentile(merged(each["latency"] for each in seconds), 95)
+        p95_text = "-" if p95 is None else f"{p95:g}"
+        ready_nodes = sum(is_true(node, "Ready") for node in self._view.nodes)
         parts = (
-            f"{line['second'] + 1:4d} s",
-            f"stage {self._stage.get('number', 1)}{self._of}",
-            f"offered {sum(each['sent'] + each['unsent'] for each in seconds) / span:5.1f}/s",
-            f"served {sum(each['ok'] for each in seconds) / span:5.1f}/s",
-            f"failed {sum(sum(each['failed'].values()) for each in seconds)}",
-            f"p95 {'-' if p95 is None else f'{p95:g}':>5} ms",
-            self._cluster(),
+            f"{seconds[-1]['second'] + 1:4d} s",
+            f"stage {self._stage}/{self._stages}" if self._stages else f"stage {self._stage}",
+            f"offered {offered:5.1f}/s",
+            f"served {served:5.1f}/s",
+            f"failed {failed}",
+            f"p95 {p95_text:>5} ms",
+            self._autoscaler.progress(self._view),
+            f"nodes {self._view.shown('node', ready_nodes)}",
         )
         return "  ".join(parts)
-
-    def _cluster(self) -> str:
-        watch = self._watch
-        counts = {
-            "target": sum(dig(obj, "spec", "replicas", default=0) for obj in watch.objects("target")),
-            "pod": ready_count(watch.objects("pod")),
-            "node": sum(is_true(node, "Ready") for node in watch.objects("node")),
-        }
-        wanted, ready, nodes = ("?" if source in watch.gaps else count for source, count in counts.items())
-        return f"replicas {wanted} wanted, {ready} ready  nodes {nodes}"

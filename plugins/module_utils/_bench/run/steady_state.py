@@ -1,11 +1,13 @@
-"""Whether the cluster is at rest, so that load may start. Pure functions of what the watches show."""
+"""What the steady state needs of the pods and the nodes, under any autoscaler. Pure functions of the view."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from ..._kube.readiness import explain, pod_trouble
-from ..._kube.resources import Object, condition, dig, is_true
+from ..._kube.resources import condition, is_true
+from .view import View
 
 _STUCK = (
     "ErrImagePull",
@@ -17,59 +19,39 @@ _STUCK = (
     "CreateContainerError",
     "RunContainerError",
 )
+_STUCK_TIMEOUT_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Lack:
-    """`hopeless_after`: seconds after which this cause is not worth the rest of the timeout."""
+class Missing:
+    """What the steady state waits for. If one `cause` lasts for its own `timeout`, the wait ends early."""
 
     cause: str
     text: str
-    hopeless_after: float = float("inf")
+    timeout: float = math.inf
 
 
-def live(pods: list[Object]) -> list[Object]:
-    return [pod for pod in pods if dig(pod, "status", "phase") not in ("Succeeded", "Failed")]
-
-
-def ready_count(pods: list[Object]) -> int:
-    return sum(is_true(pod, "Ready") and not dig(pod, "metadata", "deletionTimestamp") for pod in pods)
-
-
-def pods_lack(target: Object, hpa: Object, pods: list[Object]) -> Lack | None:
-    baseline = max(dig(hpa, "spec", "minReplicas", default=1), 1)
-    ready = ready_count(pods)
-    if ready >= baseline:
+def missing_pods(view: View, replicas: int) -> Missing | None:
+    """None once that many pods are Ready."""
+    ready = view.ready_pod_count
+    if ready >= replicas:
         return None
-    for pod in live(pods):
-        if trouble := pod_trouble(pod):
-            text = ": ".join(filter(None, (f"pod {pod['metadata']['name']}", *trouble)))
-            if trouble[0] in _STUCK:
-                return Lack("stuck", text, hopeless_after=60)
-            if trouble[1]:
-                return Lack("pods", text)
+    for pod in view.live_pods:
+        reason, message = pod_trouble(pod) or ("", "")
+        text = ": ".join(filter(None, (f"pod {pod['metadata']['name']}", reason, message)))
+        if reason in _STUCK:
+            return Missing("stuck", text, timeout=_STUCK_TIMEOUT_SECONDS)
+        if message:
+            return Missing("pods", text)
+    target = view.only("target")
     if is_true(target, "ReplicaFailure"):
-        return Lack("refused", explain(condition(target, "ReplicaFailure")), hopeless_after=60)
-    return Lack("pods", f"{ready} of {baseline} pods are ready")
+        return Missing("refused", explain(condition(target, "ReplicaFailure")), timeout=_STUCK_TIMEOUT_SECONDS)
+    return Missing("pods", f"{ready} of {replicas} pods are ready")
 
 
-def nodes_lack(nodes: list[Object], most: int | None) -> Lack | None:
-    if most is None or len(nodes) <= most:
+def surplus_nodes(view: View, max_nodes: int | None) -> Missing | None:
+    """None once the nodes that an earlier run added have gone."""
+    count = len(view.nodes)
+    if max_nodes is None or count <= max_nodes:
         return None
-    return Lack("nodes", f"the cluster has {len(nodes)} nodes, and the baseline is {most}")
-
-
-def autoscaler_lack(target: Object, hpa: Object, pods: list[Object]) -> Lack | None:
-    if not is_true(hpa, "ScalingActive") or not dig(hpa, "status", "currentMetrics"):
-        said = explain(condition(hpa, "ScalingActive") or condition(hpa, "AbleToScale")) or "it has no status yet"
-        return Lack("metrics", f"the HPA has no metrics ({said})", hopeless_after=180)
-    baseline = max(dig(hpa, "spec", "minReplicas", default=1), 1)
-    counts = {
-        "wanted": dig(target, "spec", "replicas"),
-        "recommended": dig(hpa, "status", "desiredReplicas"),
-        "pods": len(live(pods)),
-    }
-    if set(counts.values()) != {baseline}:
-        seen = ", ".join(f"{count} {name}" for name, count in counts.items())
-        return Lack("baseline", f"the replicas are not at their baseline of {baseline} ({seen})")
-    return None
+    return Missing("nodes", f"the cluster has {count} nodes, and the steady state has at most {max_nodes}")

@@ -8,8 +8,8 @@ from datetime import datetime
 from ..._kube.client import Client
 from ..._kube.errors import KubeError
 from ..._kube.resources import Object, Resource, Selection
+from ..model.lines import PodUsage, RecordLine, UsageLine
 from ..model.quantity import amount
-from ..model.record import Line
 
 _POD_METRICS = Resource("metrics.k8s.io/v1beta1", "PodMetrics", "pods", namespaced=True)
 _MAX_PODS = 50
@@ -18,15 +18,15 @@ _UNITS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
 class Usage:
-    """Read as each stage ends, when the load has been steady for longest."""
+    """Reads the metrics API as each stage ends, when the load has been steady for longest."""
 
-    def __init__(self, client: Client, pods: Selection) -> None:
+    def __init__(self, client: Client, namespace: str, pod_selector: str) -> None:
         self._client = client
-        self._selection = Selection(_POD_METRICS, pods.namespace, labels=pods.labels)
+        self._selection = Selection(_POD_METRICS, namespace, labels=pod_selector)
         self._read_at = client.task.clock.now()
 
-    def after(self, line: Line) -> list[Line]:
-        """Take a line of the generator's. An HPA on other metrics needs no metrics API, so a failure is none."""
+    def after(self, line: RecordLine) -> list[UsageLine]:
+        """Take a line of the generator's. A failed reading is left out, since an HPA on other metrics needs none."""
         now = self._client.task.clock.now()
         if line["type"] not in ("stage", "load_end") or now - self._read_at < _APART_SECONDS:
             return []
@@ -35,10 +35,11 @@ class Usage:
             found = self._client.once("GET", self._selection.path, query=self._selection.query, seconds=2)
         except KubeError:
             return []
-        return [{"type": "usage", "at": now, "pods": [_reading(each) for each in (found["items"] or ())[:_MAX_PODS]]}]
+        pods = (found["items"] or [])[:_MAX_PODS]
+        return [{"type": "usage", "at": now, "pods": [_pod_usage(each) for each in pods]}]
 
 
-def _reading(metrics: Object) -> Line:
+def _pod_usage(metrics: Object) -> PodUsage:
     window = re.findall(r"([\d.]+)(ms|h|m|s)", metrics["window"])
     return {
         "pod": metrics["metadata"]["name"],

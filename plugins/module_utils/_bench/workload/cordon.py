@@ -4,31 +4,36 @@ from __future__ import annotations
 
 from ..._kube.client import Client
 from ..._kube.errors import ApiError
-from ..._kube.resources import NODES, Selection
+from ..._kube.resources import NODES, Object, Selection
 from ..._task import Deadline
 
 LABEL = "scalebench.io/cordoned-for"
 
 
-def cordon(client: Client, node: str, namespace: str | None, deadline: Deadline) -> None:
-    """With no namespace, uncordon."""
-    patch = {"metadata": {"labels": {LABEL: namespace}}, "spec": {"unschedulable": True if namespace else None}}
-    try:
-        client.request(
-            "PATCH", NODES.path(name=node), deadline, body=patch, content_type="application/merge-patch+json"
-        )
-    except ApiError as error:
-        if error.code != 404:  # The cluster's autoscaler may remove a drained node.
-            raise
+def cordon(client: Client, node: str, namespace: str, deadline: Deadline) -> None:
+    _patch(client, node, {"metadata": {"labels": {LABEL: namespace}}, "spec": {"unschedulable": True}}, deadline)
 
 
-def release(client: Client, namespace: str, deadline: Deadline) -> None:
+def uncordon(client: Client, node: str, deadline: Deadline) -> None:
+    _patch(client, node, {"metadata": {"labels": {LABEL: None}}, "spec": {"unschedulable": None}}, deadline)
+
+
+def uncordon_all(client: Client, namespace: str, deadline: Deadline) -> None:
     """Uncordon the nodes that were cordoned for that namespace."""
     try:
-        nodes = client.list(Selection(NODES, labels=f"{LABEL}={namespace}"), deadline)[0]
+        nodes, _ = client.list(Selection(NODES, labels=f"{LABEL}={namespace}"), deadline)
     except ApiError as error:
         if error.code != 403:  # Whoever cannot list nodes has cordoned none.
             raise
         return
     for node in nodes:
-        cordon(client, node["metadata"]["name"], None, deadline)
+        uncordon(client, node["metadata"]["name"], deadline)
+
+
+def _patch(client: Client, node: str, patch: Object, deadline: Deadline) -> None:
+    path = NODES.path(name=node)
+    try:
+        client.request("PATCH", path, deadline, body=patch, content_type="application/merge-patch+json")
+    except ApiError as error:
+        if error.code != 404:  # The cluster's autoscaler may remove a drained node.
+            raise

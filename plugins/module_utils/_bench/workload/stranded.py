@@ -1,4 +1,4 @@
-"""A pod on a dead node never finishes terminating, and would keep a run's namespace for ever."""
+"""Deletes the pods that are stranded on a dead node. They never finish terminating, and would keep their namespace."""
 
 from __future__ import annotations
 
@@ -9,12 +9,16 @@ from ..._kube.errors import KubeError
 from ..._kube.resources import NODES, PODS, Object, Selection, condition, dig
 
 
-def free_stranded(client: Client, namespace: str) -> list[str]:
-    """Delete the namespace's terminating pods on nodes that have gone silent, where we may. Returns warnings."""
+def delete_stranded_pods(client: Client, namespace: str) -> list[str]:
+    """Force-delete the terminating pods on nodes that no longer report, if we have permission. Returns warnings."""
     warnings = []
     with contextlib.suppress(KubeError):
-        silent = {node["name"] for node in client.list(Selection(NODES, trim=_node))[0] if node["silent"]}
-        for pod in client.list(Selection(PODS, namespace))[0] if silent else ():
+        nodes, _ = client.list(Selection(NODES, trim=_name_and_silence))
+        silent = {node["name"] for node in nodes if node["silent"]}
+        if not silent:
+            return []
+        pods, _ = client.list(Selection(PODS, namespace))
+        for pod in pods:
             metadata, node = pod["metadata"], dig(pod, "spec", "nodeName")
             if node in silent and "deletionTimestamp" in metadata and not metadata.get("finalizers"):
                 body = {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}}
@@ -23,5 +27,5 @@ def free_stranded(client: Client, namespace: str) -> list[str]:
     return warnings
 
 
-def _node(node: Object) -> Object:
+def _name_and_silence(node: Object) -> Object:
     return {"name": node["metadata"]["name"], "silent": condition(node, "Ready").get("status") == "Unknown"}

@@ -1,4 +1,7 @@
-"""Runs on a host, read from standard input. It starts a worker in a folder that lasts as long as the worker does."""
+"""Starts a worker on a host, in a folder that lasts as long as the worker does.
+
+The host reads this file from standard input, before it has our other modules or Locust. Standard library only.
+"""
 
 from __future__ import annotations
 
@@ -12,11 +15,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-START = "import sys; sys.path.append(sys.argv.pop()); from module_utils._bench.load.engine.worker import main; main()"
+_START = (
+    "import sys; sys.path.append(sys.argv.pop()); from module_utils._bench.load.engine.worker_main import main; main()"
+)
 
 
-def _tell(kind: str, text: str) -> None:
-    print(json.dumps({"type": kind, "reason": text}), flush=True)
+def _report(state: str, reason: str) -> None:
+    print(json.dumps({"type": state, "reason": reason}), flush=True)
 
 
 def _has_locust(version: str) -> bool:
@@ -26,21 +31,30 @@ def _has_locust(version: str) -> bool:
         return False
 
 
-def main(order: dict[str, str]) -> int:
+def _install_locust(version: str, target: str, env: dict[str, str]) -> bool:
+    _report("preparing", f"it installs Locust {version} for this run")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--disable-pip-version-check"]
+    pip += ["--target", target, f"locust=={version}"]
+    done = subprocess.run(pip, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        _report(
+            "refused",
+            f"{sys.executable} lacks Locust {version}. Install that version there, or give the host pip and a way to "
+            f"PyPI. pip said: {done.stderr.strip()[-300:]}",
+        )
+    return done.returncode == 0
+
+
+def main(bundle: dict[str, str]) -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, frame: sys.exit(1))
+        signal.signal(number, lambda number, frame: sys.exit(1))  # So that the folder is removed.
     with tempfile.TemporaryDirectory(prefix="scalebench-") as folder:
         env = {**os.environ, "TMPDIR": folder}
-        if not _has_locust(order["locust"]):
-            _tell("preparing", f"it installs Locust {order['locust']} for this run")
-            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--disable-pip-version-check"]
-            pip += ["--target", f"{folder}/libraries", f"locust=={order['locust']}"]
-            done = subprocess.run(pip, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-            if done.returncode:
-                advice = "Install that version there, or give the host pip and a way to PyPI"
-                said = done.stderr.strip()[-300:]
-                _tell("refused", f"{sys.executable} lacks Locust {order['locust']}. {advice}. pip said: {said}")
+        if not _has_locust(bundle["locust"]):
+            libraries = f"{folder}/libraries"
+            if not _install_locust(bundle["locust"], libraries, env):
                 return 1
-            env["PYTHONPATH"] = os.pathsep.join(filter(None, (f"{folder}/libraries", env.get("PYTHONPATH"))))
-        (code := Path(folder, "code.zip")).write_bytes(base64.b64decode(order["code"]))
-        return subprocess.call([sys.executable, "-B", "-P", "-c", START, str(code)], env=env, cwd=folder)
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, (libraries, env.get("PYTHONPATH"))))
+        code = Path(folder, "code.zip")
+        code.write_bytes(base64.b64decode(bundle["code"]))
+        return subprocess.call([sys.executable, "-B", "-P", "-c", _START, str(code)], env=env, cwd=folder)

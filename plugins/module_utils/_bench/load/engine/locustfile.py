@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import functools
 import traceback
-from typing import Any
 
 import locust
-from locust import FastHttpUser, HttpUser, LoadTestShape, User
+from locust import LoadTestShape, User
 from locust.argument_parser import get_parser
 from locust.env import Environment
 from locust.util.load_locustfile import load_locustfile
 
 from ...._errors import InputError
 from ...model.request import Request
-from .share import RequestUser
+from .driver import RequestUser
+from .locust_patches import set_client_defaults
 
 
 def environment_of(locustfile: str | None, *, has_stages: bool) -> Environment:
@@ -29,13 +28,14 @@ def environment_of(locustfile: str | None, *, has_stages: bool) -> Environment:
 
 
 def initialise(environment: Environment, request: Request) -> None:
-    """Once the environment has its runner, and the workload's address is known."""
+    """Apply the request's settings and run the `init` hooks. The environment must have its runner."""
     environment.host = environment.parsed_options.host = request.origin
     if environment.locustfile:
-        _set_defaults(request)
-        environment.stop_timeout = (
-            request.request_timeout + 1
-        )  # A stopped user ends its request, so that it is counted.
+        # Locust keeps connections by default, which pins the load to the old pods.
+        headers = {} if request.keep_alive else {"Connection": "close"}
+        set_client_defaults(headers | request.given_headers, request.request_timeout, verify=request.validate_url_certs)
+        # A stopped user gets the time to end its request, so that it is counted.
+        environment.stop_timeout = request.request_timeout + 1
     environment.events.init.fire(environment=environment, runner=environment.runner, web_ui=None)
 
 
@@ -53,20 +53,3 @@ def _load(path: str, *, has_stages: bool) -> tuple[list[type[User]], LoadTestSha
     if len(shapes) != 1 and not has_stages:
         raise InputError(f"{path} needs one LoadTestShape, or stages with users in hpa_bench_stages.")
     return list(users.values()), shapes[0] if shapes else None
-
-
-def _set_defaults(request: Request) -> None:
-    """Left alone, Locust keeps connections, which pins load to the old pods, and HttpUser waits for ever."""
-    headers = ({} if request.keep_alive else {"Connection": "close"}) | request.given_headers
-    FastHttpUser.default_headers = headers
-    FastHttpUser.network_timeout = FastHttpUser.connection_timeout = request.request_timeout
-    FastHttpUser.insecure = not request.validate_url_certs
-    original = HttpUser.__init__
-
-    def with_defaults(user: HttpUser, *args: Any, **kwargs: Any) -> None:
-        original(user, *args, **kwargs)
-        user.client.headers.update(headers)
-        user.client.verify = request.validate_url_certs
-        user.client.request = functools.partial(user.client.request, timeout=request.request_timeout)
-
-    HttpUser.__init__ = with_defaults

@@ -1,74 +1,64 @@
-"""The generator's process. It reads the plan, then orders, and writes lines of the record.
+"""The generator's process. It reads its plan and then orders, and writes lines of the record.
 
 It sends the load itself, or is the master of workers whose messages pass over the same input and output.
 """
 
 from __future__ import annotations
 
-import locust  # isort: skip # noqa: F401 - first, since it patches the standard library
+import locust  # isort: skip - first, since it patches the standard library
 
 import json
 import os
-from dataclasses import dataclass
-
-from locust.env import Environment
 
 from ...._errors import InputError
 from ...._task import Clock
+from ...model.lines import GeneratorLine
 from ...model.request import Request
+from ...model.stages import Stage
 from .bundle import bundle
 from .locustfile import environment_of
 from .master import Master
-from .probe import probe
-from .process import leave, prepare, take_standard_streams, vital
-from .run import Emit, play_alone
-from .share import Data
-
-
-@dataclass
-class _Alone:
-    environment: Environment
-    plan: Data
-    clock: Clock
-    emit: Emit
-
-    def probe(self, request: Request, patience: float) -> str | None:
-        return probe(request, patience)
-
-    def play(self, request: Request) -> None:
-        play_alone(self.environment, self.plan, request, self.clock, self.emit)
+from .process import exit_now, raise_open_files_limit, spawn_or_exit, take_standard_streams, tune_for_load
+from .protocol import GeneratorOutput, GeneratorPlan, Order, PlayOrder, ProbeOrder
+from .standalone import Standalone
 
 
 def main() -> None:
     orders, output = take_standard_streams()
     os.set_blocking(output.fileno(), True)  # No other greenlet may run in the middle of a line.
 
-    def emit(line: Data) -> None:
+    def emit(line: GeneratorOutput) -> None:
         output.write(json.dumps(line).encode() + b"\n")
         output.flush()
 
-    plan = json.loads(orders.readline())
+    plan: GeneratorPlan = json.loads(orders.readline())
     clock = Clock(plan["clock_offset"])
+    stages = [Stage(**data) for data in plan["stages"]]
     try:
-        environment = environment_of(plan["locustfile"], has_stages=bool(plan["stages"]))
+        environment = environment_of(plan["locustfile"], has_stages=bool(stages))
     except InputError as error:
         emit({"type": "refused", "reason": str(error)})
         return
-    master = Master(environment, plan, clock, emit) if plan["workers"] else None
-    emit({"type": "generator", "at": clock.now(), **prepare(), "bundle": master and bundle(plan["locustfile"])})
-    player = master or _Alone(environment, plan, clock, emit)
+    workers = plan["workers"]
+    generator = Master(environment, workers, clock, emit) if workers else Standalone(environment, clock, emit)
+    tune_for_load()
+    line = GeneratorLine(
+        type="generator", at=clock.now(), locust=locust.__version__, open_files=raise_open_files_limit()
+    )
+    emit({"type": "ready", "line": line, "bundle": bundle(plan["locustfile"]) if workers else None})
 
-    def obey(order: Data) -> None:
+    def obey(order: ProbeOrder | PlayOrder) -> None:
         request = Request(**order["request"])
         if order["type"] == "probe":
-            emit({"type": "probed", "failure": player.probe(request, order["patience"])})
+            emit({"type": "probed", "failure": generator.probe(request, order["timeout"])})
         else:
-            player.play(request)
-            leave(0)
+            generator.play(request, stages)
+            exit_now(0)
 
-    for order in map(json.loads, orders):
-        if master and order["type"] == "message":
-            master.deliver(order["worker"], order["message"])
-        else:
-            vital(obey, order)
-    leave(1)
+    for text in orders:
+        order: Order = json.loads(text)
+        if order["type"] != "message":
+            spawn_or_exit(obey, order)
+        elif isinstance(generator, Master):
+            generator.deliver(order)
+    exit_now(1)  # The controller has gone.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...model.latency import bucket
+from ...model.lines import LoadLine
 
 # A request that leaves later than this, or a pause of the generator this long, counts against the run.
 LATE_SECONDS = 0.05
@@ -56,15 +57,18 @@ class Tally:
         second.sent += 1
         second.late += now - due > LATE_SECONDS
 
-    def unsent(self, due: float, count: int) -> None:
-        self._second(due).unsent += count
+    def unsent(self, due: float) -> None:
+        self._second(due).unsent += 1
 
     def stalled(self, now: float, seconds: float) -> None:
         if seconds > LATE_SECONDS:
             self._second(now).stalled_s += round(seconds, 3)
 
     def ended(self, now: float, milliseconds: float | None, failure: str | None, pod: str | None) -> None:
-        """A quick refusal would flatter the latency if it were counted, and a slow failure if it were not."""
+        """Count a request that has ended. A failure's latency counts only if it was slow.
+
+        A quick refusal would flatter the latency if it were counted, and a slow failure if it were not.
+        """
         second = self._second(now)
         if failure:
             second.failed[failure] += 1
@@ -78,10 +82,26 @@ class Tally:
                 self._pods.add(pod)
                 second.first_answers[pod] = round(now, 4)
 
-    def close_second(self) -> dict[str, Any]:
-        index, self.next_second = self.next_second, self.next_second + 1
+    def close_second(self) -> LoadLine:
+        """The oldest open second as a line. Its `locust` is left for the process that has the whole statistics."""
+        index = self.next_second
+        self.next_second += 1
         second = self._open.pop(index, None) or Second()
-        return {"type": "load", "at": round(self.start + index + 1, 4), "second": index, **vars(second)}
+        return {
+            "type": "load",
+            "at": round(self.start + index + 1, 4),
+            "second": index,
+            "sent": second.sent,
+            "unsent": second.unsent,
+            "late": second.late,
+            "stalled_s": second.stalled_s,
+            "ok": second.ok,
+            "failed": second.failed,
+            "latency": second.latency,
+            "pods": second.pods,
+            "first_answers": second.first_answers,
+            "locust": {},
+        }
 
 
 def pod_of(header: str | None, body: bytes | None) -> str | None:

@@ -6,44 +6,57 @@ import json
 import shlex
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import TypedDict
 
-from ...model.record import Line
-from ..child import Child
+from ..child import Child, OnLine
+from ..engine.protocol import Bundle
 
-# Unbuffered, so that what follows the first line is left for the worker.
+# Reads the bundle and runs its boot.py. Unbuffered, so that what follows the first line is left for the worker.
 _START = "import json,sys;o=json.loads(open(0,'rb',0,closefd=False).readline());exec(o['boot']);sys.exit(main(o))"
 _CLEANUP_SECONDS = 5
 # By default sshd takes ten sessions on one connection, and drops logins when over ten more are under way.
-_SHARED_SESSIONS, _LOGIN_SECONDS = 10, 0.3
+_SHARED_SESSIONS = 10
+_LOGIN_SECONDS = 0.3
 
-CONTROLLER = {"name": "controller", "ssh": [], "python": sys.executable}
+
+class Host(TypedDict):
+    """What the module `hpa_load_host` returns."""
+
+    name: str
+    ssh: list[str]  # The command that logs in. Empty for this machine.
+    python: str
 
 
-class Hosts:
-    """Each of `hosts` is what the module `hpa_load_host` returned."""
+CONTROLLER = Host(name="controller", ssh=[], python=sys.executable)
 
-    def __init__(self, hosts: Sequence[Mapping[str, Any]], each: int) -> None:
-        self._hosts = {
-            host["name"] + (f"/{number + 1}" if each > 1 else ""): host for host in hosts for number in range(each)
-        }
-        self.names, self._each = list(self._hosts), each
 
-    def start(self, bundle: Line, stack: ExitStack) -> None:
-        self._order = json.dumps({key: bundle[key] for key in ("boot", "code", "locust")}).encode()
-        self._stack = stack
+class HostLauncher:
+    def __init__(self, hosts: Sequence[Host], workers_each: int) -> None:
+        self._workers: dict[str, tuple[Host, int]] = {}  # By name: its host, and its number there.
+        for host in hosts:
+            for number in range(1, workers_each + 1):
+                name = f"{host['name']}/{number}" if workers_each > 1 else host["name"]
+                self._workers[name] = (host, number)
+        self.names = list(self._workers)
 
-    def connect(self, name: str, on_line: Callable[[bytes | None], None]) -> Child:
-        host = self._hosts[name]
-        if host["ssh"] and self.names.index(name) % self._each >= _SHARED_SESSIONS:
-            time.sleep(_LOGIN_SECONDS)
-        command = [host["python"], "-B", "-P", "-c", _START]
-        child = Child([*host["ssh"], shlex.join(command)] if host["ssh"] else command, on_line)
-        self._stack.callback(child.close, _CLEANUP_SECONDS)
-        child.send(self._order)
-        return child
+    def launch(self, bundle: Bundle, listeners: Mapping[str, OnLine], stack: ExitStack) -> dict[str, Child]:
+        first_line = json.dumps({"boot": bundle["boot"], "code": bundle["code"], "locust": bundle["locust"]}).encode()
+        children = {}
+        for name, (host, number) in self._workers.items():
+            if host["ssh"] and number > _SHARED_SESSIONS:
+                time.sleep(_LOGIN_SECONDS)
+            child = Child(_command(host), listeners[name])
+            stack.callback(child.close, _CLEANUP_SECONDS)
+            child.send(first_line)
+            children[name] = child
+        return children
 
-    def node(self, name: str) -> None:
+    def node_of(self, name: str) -> None:
         return None
+
+
+def _command(host: Host) -> list[str]:
+    python = [host["python"], "-B", "-P", "-c", _START]
+    return [*host["ssh"], shlex.join(python)] if host["ssh"] else python

@@ -1,8 +1,7 @@
-"""Where a run's load comes from: the options, checked, and the crew that they ask for."""
+"""Where a run's load comes from: the options, checked, and the worker pool that they ask for."""
 
 from __future__ import annotations
 
-import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,51 +9,52 @@ from typing import Any
 
 from ...._errors import InputError
 from ...._kube.client import Client
+from ...._kube.labels import check_labels
 from ...._kube.resources import Selection
 from ...._task import Deadline
-from ...model.record import Line
-from ...model.stages import MAX_SECONDS, Stage
-from .hosts import CONTROLLER, Hosts
-from .job import LOAD_NODES, Wanted, label_selector
-from .pods import Pods
-from .pool import PATIENCE_SECONDS, Crew
+from ...model.lines import WorkerLine
+from ...model.stages import MAX_SECONDS, Stage, duration_of
+from .hosts import CONTROLLER, Host, HostLauncher
+from .job import LOAD_NODES, WorkerJob, label_selector
+from .pods import PodLauncher
+from .pool import MAX_SILENCE_SECONDS, WorkerPool
 
 MAX_WORKERS = 100
 
 _ONLY_WITH = {"load_hosts": "hosts", "load_image": "pods", "load_node_selectors": "pods"}
-_WORD = r"[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?"
 
 
 @dataclass(frozen=True)
 class Origin:
     kind: str
     workers: int  # In all for pods, else on each machine.
-    hosts: list[Mapping[str, Any]]
+    hosts: list[Host]
     image: str | None
     node_selectors: dict[str, str]
 
-    def crew(self, client: Client, workload: Selection, stages: list[Stage], deadline: Deadline) -> Crew | None:
-        """`workload` selects the pods that get the load. One process on the controller needs no crew."""
-        if self.kind == "pods":
-            assert workload.namespace and workload.labels
-            load = sum(stage.duration for stage in stages) or MAX_SECONDS
-            wanted = Wanted(
-                f"scalebench-load-{secrets.token_hex(4)}",
-                self.workers,
-                self.image,
-                self.node_selectors,
-                label_selector(workload.labels),
-                start_seconds=deadline.seconds,
-                life_seconds=deadline.seconds + load + 5 * PATIENCE_SECONDS,
-            )
-            return Crew(Pods(client, workload.namespace, wanted, deadline), client.task, deadline)
+    def worker_pool(
+        self, client: Client, namespace: str, pod_selector: str, stages: list[Stage], deadline: Deadline
+    ) -> WorkerPool | None:
+        """None for one process on the controller. `pod_selector` selects the pods that get the load."""
         if self.kind == "controller" and self.workers == 1:
             return None
-        return Crew(Hosts(self.hosts or [CONTROLLER], self.workers), client.task, deadline)
+        if self.kind != "pods":
+            return WorkerPool(HostLauncher(self.hosts or [CONTROLLER], self.workers), client.task, deadline)
+        load_seconds = duration_of(stages) or MAX_SECONDS
+        job = WorkerJob(
+            name=f"scalebench-load-{secrets.token_hex(4)}",
+            count=self.workers,
+            image=self.image,
+            node_selectors=self.node_selectors,
+            workload=label_selector(pod_selector),
+            start_seconds=deadline.seconds,
+            life_seconds=deadline.seconds + load_seconds + 5 * MAX_SILENCE_SECONDS,
+        )
+        return WorkerPool(PodLauncher(client, namespace, job, deadline), client.task, deadline)
 
 
 def check(settings: Mapping[str, Any], prefix: str = "") -> None:
-    """The options of `hpa_measure`, or with a prefix the role's variables."""
+    """Check the options of `hpa_measure`, or with a prefix the role's variables."""
     kind = settings["load_from"]
     for name, needed in _ONLY_WITH.items():
         if settings[name] and kind != needed:
@@ -63,26 +63,22 @@ def check(settings: Mapping[str, Any], prefix: str = "") -> None:
         raise InputError(f"{prefix}load_workers must be from 1 to {MAX_WORKERS}, not {settings['load_workers']}.")
     if kind == "hosts" and not 1 <= len(settings["load_hosts"] or ()) * settings["load_workers"] <= MAX_WORKERS:
         raise InputError(f"{prefix}load_hosts must name at least one host, and give at most {MAX_WORKERS} workers.")
-    for key, value in _as_labels(settings["load_node_selectors"]).items():
-        if not re.fullmatch(rf"([a-z0-9.-]+/)?{_WORD}=({_WORD})?", f"{key}={value}", re.ASCII):
-            raise InputError(f"{prefix}load_node_selectors has {key}: {value!r}, which is not a label.")
+    check_labels(settings["load_node_selectors"] or {}, f"{prefix}load_node_selectors")
 
 
 def origin_of(params: Mapping[str, Any]) -> Origin:
     check(params)
-    hosts = list({host["name"]: host for host in params["load_hosts"] or ()}.values())
-    selectors = _as_labels(params["load_node_selectors"])
-    return Origin(params["load_from"], params["load_workers"], hosts, params["load_image"] or None, selectors)
+    hosts_by_name = {host["name"]: host for host in params["load_hosts"] or ()}
+    return Origin(
+        kind=params["load_from"],
+        workers=params["load_workers"],
+        hosts=list(hosts_by_name.values()),
+        image=params["load_image"] or None,
+        node_selectors=check_labels(params["load_node_selectors"] or {}, "load_node_selectors"),
+    )
 
 
-def measured_nodes(nodes: Selection, workers: list[Line]) -> Selection:
-    """Without the nodes that are kept for load, and those that the workers keep the workload off."""
+def measured_nodes(nodes: Selection, workers: list[WorkerLine]) -> Selection:
+    """The selection without the nodes that are kept for load, and those that the workers keep the workload off."""
     taken = sorted({worker["node"] for worker in workers if worker["node"]})
     return replace(nodes, labels=f"!{LOAD_NODES}", fields=",".join(f"metadata.name!={name}" for name in taken))
-
-
-def _as_labels(given: Mapping[str, Any] | None) -> dict[str, str]:
-    """YAML reads `true` and `3` as no text, which a label's value always is."""
-    return {
-        str(key): str(value).lower() if isinstance(value, bool) else str(value) for key, value in (given or {}).items()
-    }

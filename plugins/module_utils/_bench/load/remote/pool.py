@@ -1,131 +1,149 @@
-"""The workers of a run, wherever they are: starts them, carries their messages, and notices one that is lost."""
+"""The workers of a run, wherever they are: starts them, relays their messages, and notices one that is lost."""
 
 from __future__ import annotations
 
+import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Protocol
 
 from ...._errors import HostError
 from ...._task import Deadline, Task
-from ...model.record import Line
-from ...model.stages import Stage
+from ...model.lines import WorkerLine, WorkerLostLine
+from ...model.stages import Stage, duration_of
+from ..engine.protocol import Bundle, Envelope, WorkerOutput, WorkerPlan, WorkerState
+from .launcher import Connection, Launcher
 
-# While the workers start and wait for the baseline, and at most during the load.
-PATIENCE_SECONDS = 120
-
-
-def patience(stages: list[Stage]) -> float:
-    """How long workers and controller bear each other's silence: as long as the cluster may be out of sight."""
-    return min(max(sum(stage.duration for stage in stages) / 10, 10), PATIENCE_SECONDS) if stages else 60
-
-
-class Link(Protocol):
-    def send(self, line: bytes) -> None: ...
-
-    def last_words(self) -> str: ...
+# The timeout before the load, and the longest one during it.
+MAX_SILENCE_SECONDS = 120
+_MIN_SILENCE_SECONDS = 10
+_UNKNOWN_LENGTH_SILENCE_SECONDS = 60
 
 
-class Place(Protocol):
-    """Where workers run."""
+def silence_timeout(stages: list[Stage]) -> float:
+    """How long the controller and a worker wait for each other during the load.
 
-    names: list[str]
-
-    def start(self, bundle: Line, stack: ExitStack) -> None:
-        """Return once the workers can be connected to. Closing `stack` removes them."""
-
-    def connect(self, name: str, on_line: Callable[[bytes | None], None]) -> Link:
-        """`on_line` gets None when the worker has gone for good."""
-
-    def node(self, name: str) -> str | None: ...
+    It is a tenth of the load's length, which is as long as watch gaps may last in a valid run.
+    """
+    if not stages:
+        return _UNKNOWN_LENGTH_SILENCE_SECONDS
+    return min(max(duration_of(stages) / 10, _MIN_SILENCE_SECONDS), MAX_SILENCE_SECONDS)
 
 
 @dataclass
 class _Worker:
-    name: str
+    """What was last heard of a worker. The thread that reads its lines writes this."""
+
+    state: WorkerState
     heard_at: float
-    link: Link = field(init=False)
-    state: Line = field(default_factory=lambda: {"type": "preparing", "reason": "it is starting"})
     gone: bool = False
 
 
-class Crew:
-    def __init__(self, place: Place, task: Task, deadline: Deadline) -> None:
-        self.names = place.names
-        self._place, self._task, self._deadline = place, task, deadline
+class WorkerPool:
+    def __init__(self, launcher: Launcher, task: Task, deadline: Deadline) -> None:
+        self.names = launcher.names
+        self._launcher = launcher
+        self._task = task
+        self._deadline = deadline
         self._workers: dict[str, _Worker] = {}
+        self._connections: Mapping[str, Connection] = {}
 
     def start(
         self,
-        bundle: Line,
+        bundle: Bundle,
         stages: list[Stage],
         locustfile: str | None,
-        to_master: Callable[[Line], None],
+        to_master: Callable[[Envelope], None],
         stack: ExitStack,
-    ) -> list[Line]:
+    ) -> list[WorkerLine]:
         """Returns the record's lines about the workers, once all have joined the master."""
-        self._to_master = to_master
-        self._plan = {
-            "files": bundle["files"],
-            "locustfile": locustfile and PurePath(locustfile).name,
-            "has_stages": bool(stages),
-            "patience": patience(stages),
-            "patience_before": PATIENCE_SECONDS,
-        }
-        self._place.start(bundle, stack)
         for name in self.names:
-            worker = self._workers[name] = _Worker(name, self._task.clock.now())
-            worker.link = self._place.connect(name, self._listener(worker))
-            self._send(worker, self._plan)
-        while late := self._first_late():
-            lacking = f"{late.name}: {late.state['reason']}"
-            if self._deadline.passed:
-                raise self._deadline.error("the load workers", f"{lacking}. {late.link.last_words()}")
-            if self._deadline.elapsed > 3:
-                self._task.waiting(f"Waiting for the load workers: {lacking}")
-            self._task.stop_if_cancelled()
-            self._task.clock.sleep(0.05)
-        now = self._task.clock.now()
-        return [
-            each.state | {"at": now, "worker": name, "node": self._place.node(name)}
-            for name, each in self._workers.items()
-        ]
+            self._workers[name] = _Worker({"type": "preparing", "reason": "it is starting"}, self._task.clock.now())
+        listeners = {name: functools.partial(self._on_line, name, to_master) for name in self.names}
+        self._connections = self._launcher.launch(bundle, listeners, stack)
+        for name in self.names:
+            plan = WorkerPlan(
+                name=name,
+                workers=len(self.names),
+                files=bundle["files"],
+                locustfile=PurePath(locustfile).name if locustfile else None,
+                has_stages=bool(stages),
+                timeout_before_load=MAX_SILENCE_SECONDS,
+                timeout_during_load=silence_timeout(stages),
+            )
+            self._send(name, plan)
+        self._wait_until_joined()
+        return self._worker_lines()
 
-    def deliver(self, line: Line) -> None:
-        """A message of the master's. Any thread may call this."""
-        self._send(self._workers[line["worker"]], {"message": line["message"]})
+    def deliver(self, envelope: Envelope) -> None:
+        """Pass a message of the master's on to its worker. Any thread may call this."""
+        self._send(envelope["worker"], envelope)
 
-    def lost(self, patience: float) -> Line | None:
+    def find_lost(self, timeout: float) -> WorkerLostLine | None:
+        """A worker that has ended, or has been silent for longer than the timeout."""
         now = self._task.clock.now()
         for name, worker in self._workers.items():
-            if worker.gone or now - worker.heard_at > patience:
-                how = "It ended." if worker.gone else f"It was silent for {patience:g} s."
-                reason = f"{how} {worker.link.last_words()}"
+            if worker.gone or now - worker.heard_at > timeout:
+                how = "It ended." if worker.gone else f"It was silent for {timeout:g} s."
+                reason = f"{how} {self._connections[name].diagnosis()}"
                 return {"type": "worker_lost", "at": worker.heard_at, "worker": name, "reason": reason}
         return None
 
-    def _first_late(self) -> _Worker | None:
+    def _wait_until_joined(self) -> None:
+        while preparing := self._still_preparing():
+            name, reason = preparing[0]
+            if self._deadline.passed:
+                last_seen = f"{name}: {reason}. {self._connections[name].diagnosis()}"
+                raise self._deadline.error("the load workers", last_seen)
+            if self._deadline.elapsed > 3:
+                self._task.waiting(f"Waiting for the load workers: {name}: {reason}")
+            self._task.stop_if_cancelled()
+            self._task.clock.sleep(0.05)
+
+    def _still_preparing(self) -> list[tuple[str, str]]:
+        """The workers that have not joined, and what each is doing. Raises if one never will."""
+        preparing = []
         for name, worker in self._workers.items():
-            if worker.gone or worker.state["type"] == "refused":
-                reason = worker.state["reason"] if worker.state["type"] == "refused" else worker.link.last_words()
-                raise HostError(f"The load worker {name} cannot start. {reason}")
-        return next((each for each in self._workers.values() if each.state["type"] != "worker"), None)
+            gone, state = worker.gone, worker.state  # In this order, so that a refusal just before the end is seen.
+            if state["type"] == "refused":
+                raise HostError(f"The load worker {name} cannot start. {state['reason']}")
+            if gone:
+                raise HostError(f"The load worker {name} cannot start. {self._connections[name].diagnosis()}")
+            if state["type"] == "preparing":
+                preparing.append((name, state["reason"]))
+        return preparing
 
-    def _send(self, worker: _Worker, message: dict[str, Any]) -> None:
-        worker.link.send(json.dumps(message).encode())
+    def _worker_lines(self) -> list[WorkerLine]:
+        now = self._task.clock.now()
+        return [
+            WorkerLine(
+                type="worker",
+                at=now,
+                worker=name,
+                locust=worker.state["locust"],
+                open_files=worker.state["open_files"],
+                node=self._launcher.node_of(name),
+            )
+            for name, worker in self._workers.items()
+            if worker.state["type"] == "joined"
+        ]
 
-    def _listener(self, worker: _Worker) -> Callable[[bytes | None], None]:
-        def on_line(text: bytes | None) -> None:
-            if text is None:
-                worker.gone = True
-            elif (start := text.find(b'{"type": ')) >= 0:  # A host's login scripts may print things of their own.
-                line, worker.heard_at = json.loads(text[start:]), self._task.clock.now()
-                if line["type"] == "message":
-                    self._to_master(line | {"worker": worker.name})
-                else:
-                    worker.state = line
+    def _send(self, name: str, line: WorkerPlan | Envelope) -> None:
+        self._connections[name].send(json.dumps(line).encode())
 
-        return on_line
+    def _on_line(self, name: str, to_master: Callable[[Envelope], None], text: bytes | None) -> None:
+        worker = self._workers[name]
+        if text is None:
+            worker.gone = True
+            return
+        start = text.find(b'{"type": ')  # A host's login scripts may print things of their own.
+        if start < 0:
+            return
+        output: WorkerOutput = json.loads(text[start:])
+        worker.heard_at = self._task.clock.now()
+        if output["type"] == "message":
+            to_master(output)
+        else:
+            worker.state = output

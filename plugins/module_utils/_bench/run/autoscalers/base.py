@@ -1,0 +1,71 @@
+"""What a measurement asks of an autoscaler. Each kind is a file in this folder, and an entry in registry.py."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from ...._kube.client import Client
+from ...._task import Deadline
+from ..observer import Watched
+from ..steady_state import Missing
+from ..view import View
+
+
+@dataclass(frozen=True)
+class ScaleTarget:
+    """The object that is scaled. It lies in the autoscaler's namespace, and has a `/scale`."""
+
+    api_version: str
+    kind: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}/{self.name}"
+
+
+class Autoscaler(ABC):
+    """One autoscaler in the cluster. Only `find` calls the API server; the rest are functions of what was seen.
+
+    The measurement itself watches the scale target, its pods and the nodes, and probes the workload.
+    """
+
+    KIND: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def find(cls, client: Client, namespace: str, name: str, deadline: Deadline) -> Self | None:
+        """None if the cluster has none of this kind by that name, or does not serve the kind."""
+
+    @property
+    @abstractmethod
+    def target(self) -> ScaleTarget: ...
+
+    @property
+    @abstractmethod
+    def hpa_spec(self) -> dict[str, Any]:
+        """The spec of the HPA that it is or owns. The analysis takes the bounds, targets and windows from it."""
+
+    @property
+    @abstractmethod
+    def watched(self) -> list[Watched]:
+        """Its own objects, one for each source, and how their readings and decisions become lines of the record.
+
+        The run fails if one of them is deleted.
+        """
+
+    @abstractmethod
+    def steady_replicas(self, view: View) -> int:
+        """The replicas of the steady state. That many pods must be Ready before the workload is probed.
+
+        It is asked again and again, so it may follow what the autoscaler wants under other traffic. It may be 0.
+        """
+
+    @abstractmethod
+    def waits_for(self, view: View) -> Missing | None:
+        """None if it is at rest: able to scale, and with no change under way. Asked once the workload answers."""
+
+    @abstractmethod
+    def progress(self, view: View) -> str:
+        """Its part of the progress line."""

@@ -1,0 +1,87 @@
+"""Kubernetes' HorizontalPodAutoscaler."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from ...._kube.client import Client
+from ...._kube.readiness import explain
+from ...._kube.resources import HPAS, Object, Selection, condition, dig, is_true
+from ...._task import Deadline
+from ...model.lines import Condition, HpaLine, ObjectLine
+from ..observer import Watched
+from ..steady_state import Missing
+from ..view import View
+from .base import Autoscaler, ScaleTarget
+
+# A new pod has a metric within about a minute. After this long, the metrics API is taken to be broken.
+_METRICS_TIMEOUT_SECONDS = 180
+
+
+class Hpa(Autoscaler):
+    """At rest when it has metrics, and it, the target and the pods are all at `minReplicas`."""
+
+    KIND = HPAS.kind
+
+    def __init__(self, namespace: str, name: str, spec: dict[str, Any]) -> None:
+        self._selection = Selection(HPAS, namespace, name)
+        self._spec = spec
+
+    @classmethod
+    def find(cls, client: Client, namespace: str, name: str, deadline: Deadline) -> Self | None:
+        found = client.get(HPAS.path(namespace, name), deadline)
+        if found is None:
+            return None
+        return cls(namespace, name, found["spec"])
+
+    @property
+    def target(self) -> ScaleTarget:
+        reference = self._spec["scaleTargetRef"]
+        return ScaleTarget(reference.get("apiVersion") or "apps/v1", reference["kind"], reference["name"])
+
+    @property
+    def hpa_spec(self) -> dict[str, Any]:
+        return self._spec
+
+    @property
+    def watched(self) -> list[Watched]:
+        return [Watched("hpa", self._selection, _hpa_line)]
+
+    def steady_replicas(self, view: View) -> int:
+        minimum: int = dig(view.only("hpa"), "spec", "minReplicas", default=1)
+        return max(minimum, 1)
+
+    def waits_for(self, view: View) -> Missing | None:
+        hpa = view.only("hpa")
+        if not is_true(hpa, "ScalingActive") or not dig(hpa, "status", "currentMetrics"):
+            why = explain(condition(hpa, "ScalingActive") or condition(hpa, "AbleToScale")) or "it has no status yet"
+            return Missing("metrics", f"the HPA has no metrics ({why})", timeout=_METRICS_TIMEOUT_SECONDS)
+        steady = self.steady_replicas(view)
+        counts = {
+            "wanted": view.wanted_replicas,
+            "recommended": dig(hpa, "status", "desiredReplicas"),
+            "pods": len(view.live_pods),
+        }
+        if all(count == steady for count in counts.values()):
+            return None
+        seen = ", ".join(f"{count} {name}" for name, count in counts.items())
+        return Missing("replicas", f"the replicas have not settled at {steady} ({seen})")
+
+    def progress(self, view: View) -> str:
+        wanted = view.shown("target", view.wanted_replicas)
+        ready = view.shown("pod", view.ready_pod_count)
+        return f"replicas {wanted} wanted, {ready} ready"
+
+
+def _hpa_line(hpa: Object, common: ObjectLine) -> HpaLine:
+    conditions = {
+        each["type"]: Condition(status=each.get("status"), reason=each.get("reason"), message=each.get("message"))
+        for each in dig(hpa, "status", "conditions", default=())
+    }
+    return {
+        "type": "hpa",
+        **common,
+        "desired": dig(hpa, "status", "desiredReplicas"),
+        "metrics": dig(hpa, "status", "currentMetrics", default=[]),
+        "conditions": conditions,
+    }

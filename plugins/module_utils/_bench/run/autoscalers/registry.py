@@ -1,0 +1,20 @@
+"""The kinds of autoscaler that can be measured."""
+
+from __future__ import annotations
+
+from ...._errors import InputError
+from ...._kube.client import Client
+from ...._task import Deadline
+from .base import Autoscaler
+from .hpa import Hpa
+
+# Tried in this order.
+AUTOSCALERS: tuple[type[Autoscaler], ...] = (Hpa,)
+
+
+def find_autoscaler(client: Client, namespace: str, name: str, deadline: Deadline) -> Autoscaler:
+    for kind in AUTOSCALERS:
+        if found := kind.find(client, namespace, name, deadline):
+            return found
+    kinds = " or ".join(kind.KIND for kind in AUTOSCALERS)
+    raise InputError(f"The namespace {namespace} has no {kinds} {name}.")

@@ -1,0 +1,74 @@
+"""Finds what a run measures: the autoscaler, its scale target and the target's pods."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..._errors import InputError
+from ..._kube.client import Client
+from ..._kube.resources import NODES, PODS, SERVICES, Object, Selection, dig
+from ..._task import Deadline
+from ..model.lines import Container, SubjectLine
+from ..workload.manifests import Workload
+from .autoscalers.base import Autoscaler, ScaleTarget
+from .autoscalers.registry import find_autoscaler
+from .observer import trimmed
+
+
+@dataclass(frozen=True)
+class Subject:
+    autoscaler: Autoscaler
+    pod_selector: str
+    selections: dict[str, Selection]  # What to watch, by source.
+    line: SubjectLine
+
+
+def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subject:
+    namespace = workload.namespace
+    autoscaler = find_autoscaler(client, namespace, workload.hpa, deadline)
+    reference = autoscaler.target
+    resource = client.resource(reference.api_version, reference.kind, deadline)
+    path = resource.path(namespace, reference.name)
+    target = client.get(path, deadline)
+    scale = client.get(f"{path}/scale", deadline)
+    if target is None or scale is None:
+        raise InputError(
+            f"The {autoscaler.KIND} {workload.hpa} scales {reference}, which does not exist or cannot be scaled."
+        )
+    pod_selector = dig(scale, "status", "selector") or _wait_for_selector(client, reference, path, deadline)
+    selections: dict[str, Selection] = {
+        "target": Selection(resource, namespace, reference.name),
+        **{each.source: each.selection for each in autoscaler.watched},
+        "pod": Selection(PODS, namespace, labels=pod_selector, trim=trimmed),
+        "node": Selection(NODES, trim=trimmed),
+    }
+    if workload.service:
+        selections["service"] = Selection(SERVICES, namespace, workload.service)
+    line = SubjectLine(
+        type="subject",
+        at=client.task.clock.now(),
+        kubernetes_version=client.request("GET", "/version", deadline).get("gitVersion"),
+        namespace=namespace,
+        kind=reference.kind,
+        name=reference.name,
+        hpa=autoscaler.hpa_spec,
+        containers=_containers(target),
+    )
+    return Subject(autoscaler, pod_selector, selections, line)
+
+
+def _wait_for_selector(client: Client, target: ScaleTarget, path: str, deadline: Deadline) -> str:
+    """A custom resource's scale has no selector until its operator has filled it in."""
+    while not deadline.passed:
+        client.task.waiting(f"Waiting for the pod selector of {target}")
+        client.task.clock.sleep(1)
+        if selector := dig(client.get(f"{path}/scale", deadline), "status", "selector"):
+            return str(selector)
+    raise deadline.error(f"the pod selector of {target}", "its scale has none")
+
+
+def _containers(target: Object) -> list[Container]:
+    return [
+        Container(name=each.get("name"), image=each.get("image"), resources=each.get("resources"))
+        for each in dig(target, "spec", "template", "spec", "containers", default=())
+    ]

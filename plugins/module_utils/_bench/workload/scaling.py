@@ -1,0 +1,76 @@
+"""Chooses the HPA and its scale target among a workload's objects, and checks that they can scale. Needs no cluster."""
+
+from __future__ import annotations
+
+from ..._errors import InputError
+from ..._kube.resources import HPAS, Object, dig, title
+from ..._kube.spelling import near_miss
+
+# What an HPA without metrics gets.
+_DEFAULT_METRICS = [{"resource": {"name": "cpu", "target": {"type": "Utilization"}}}]
+
+
+def choose_hpa(objects: list[Object], scale_target: str | None) -> Object:
+    """The HPA of that target, such as `Deployment/web`, `deploy/web` or `web`. Without one, the only HPA."""
+    hpas = [obj for obj in objects if obj["kind"] == HPAS.kind]
+    if not hpas:
+        raise InputError("The manifests hold no HorizontalPodAutoscaler, so there is nothing to measure.")
+    targets = [_reference(hpa) for hpa in hpas]
+    wanted = (scale_target or "").lower().replace("deploy/", "deployment/").replace("sts/", "statefulset/")
+    chosen = [
+        hpa for hpa, (kind, name) in zip(hpas, targets, strict=True) if wanted in ("", f"{kind}/{name}".lower(), name)
+    ]
+    if len(chosen) != 1:
+        known = ", ".join(f"{kind}/{name}" for kind, name in targets)
+        raise InputError(f"Set hpa_bench_scale_target to the target of exactly one of the manifests' HPAs: {known}.")
+    return chosen[0]
+
+
+def target_of(hpa: Object, objects: list[Object]) -> Object:
+    kind, name = _reference(hpa)
+    for obj in objects:
+        if (obj["kind"], obj["metadata"]["name"]) == (kind, name):
+            return obj
+    message = f"{title(hpa)} scales {kind}/{name}, which is not among the manifests."
+    if candidates := [_kind_and_name(obj) for obj in objects if dig(obj, "spec", "template")]:
+        message += f" They hold {', '.join(candidates)}."
+    raise InputError(message)
+
+
+def check_can_scale(hpa: Object, objects: list[Object]) -> None:
+    target = target_of(hpa, objects)
+    if dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
+        raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
+    pod = dig(target, "spec", "template", "spec", default={})
+    if not isinstance(dig(pod, "containers", default=[]), list):
+        raise InputError(f"The containers of {title(target)} must be a list: begin each with a dash.")
+    if dig(pod, "resources") or any(obj["kind"] == "LimitRange" for obj in objects):
+        return  # The containers need no requests of their own.
+    for metric in dig(hpa, "spec", "metrics") or _DEFAULT_METRICS:
+        if dig(metric, "resource", "target", "type") == "Utilization":
+            _check_requests(target, dig(metric, "resource", "name"))
+
+
+def _check_requests(target: Object, resource: str) -> None:
+    """A limit is enough, since the request defaults to it."""
+    for container in dig(target, "spec", "template", "spec", "containers", default=()):
+        if not any(dig(container, "resources", side, resource) for side in ("requests", "limits")):
+            hint = near_miss(container, "resources", "requests", resource)
+            raise InputError(
+                f"The container {dig(container, 'name')} of {_kind_and_name(target)} requests no {resource}, "
+                f"so the HPA cannot work out a utilization.{hint}"
+            )
+
+
+def _reference(hpa: Object) -> tuple[str, str]:
+    """The kind and the name of its scale target."""
+    for key in ("kind", "name"):
+        path = ("spec", "scaleTargetRef", key)
+        if not dig(hpa, *path):
+            raise InputError(f"{title(hpa)} has no {'.'.join(path)}.{near_miss(hpa, *path)}")
+    reference = hpa["spec"]["scaleTargetRef"]
+    return str(reference["kind"]), str(reference["name"])
+
+
+def _kind_and_name(obj: Object) -> str:
+    return f"{obj['kind']}/{obj['metadata']['name']}"

@@ -1,0 +1,212 @@
+"""The checks that test_locust_patches.py runs. Each looks at what Locust then does, and not only at its names."""
+
+import locust  # isort: skip - first, since it patches the standard library
+
+import socket
+import sys
+import time
+from types import SimpleNamespace
+from unittest import mock
+
+import gevent
+import pytest
+from gevent.pywsgi import WSGIServer
+from locust import FastHttpUser, HttpUser, User, constant, task
+from locust.argument_parser import get_parser
+from locust.env import Environment
+from locust.runners import MasterRunner, WorkerRunner
+
+from plugins.module_utils._bench.load.engine import locust_patches as patches
+
+
+class Idler(User):
+    wait_time = constant(60)
+
+    @task
+    def idle(self):
+        pass
+
+
+def environment():
+    return Environment(user_classes=[Idler], parsed_options=get_parser(default_config_files=[]).parse_args([]))
+
+
+def until(holds):
+    with gevent.Timeout(30):
+        while not holds():
+            gevent.sleep(0.01)
+
+
+def joined(on_spawn_order=lambda sent_at, spawn_rate: True):
+    """A master and a worker that talk through our transport. `heard` has the types of the worker's messages."""
+    assert {"Server", "Client"} <= set(dir(locust.runners.rpc))  # Else the runners would open their own sockets.
+    heard = []
+
+    def to_worker(message):
+        patches.stamp_spawn_order(message, master, 1234)
+        workers_end.deliver(patches.Transport.encode(message))
+
+    def to_master(message):
+        heard.append(masters_end.deliver(patches.Transport.encode(message)).type)
+
+    masters_end, workers_end = patches.Transport(to_worker), patches.Transport(to_master)
+    master = patches.create_master_runner(environment(), masters_end)
+    worker = patches.create_worker_runner(environment(), workers_end, on_spawn_order)
+    return SimpleNamespace(master=master, worker=worker, heard=heard)
+
+
+def served():
+    """The URL of a server, and the requests that it has seen."""
+    seen = []
+
+    def answer(request, start_response):
+        seen.append(request)
+        if request["PATH_INFO"] == "/slow":
+            gevent.sleep(20)
+        start_response("200 OK", [])
+        return [b"body"]
+
+    server = WSGIServer(("127.0.0.1", 0), answer, log=None)
+    server.start()
+    return f"http://127.0.0.1:{server.server_port}", seen
+
+
+def client_of(kind, url):
+    return type("Shopper", (kind,), {"host": url})(environment()).client
+
+
+def check_the_runners_join_through_our_transport():
+    pair = joined()
+    assert (pair.master.environment.runner, pair.worker.environment.runner) == (pair.master, pair.worker)
+    assert list(pair.master.clients) == [pair.worker.client_id]
+    assert "client_ready" in pair.heard
+
+
+def check_the_loops_that_we_turn_off_are_those_that_locust_starts():
+    loops = [
+        (patches._MasterRunner, MasterRunner, "heartbeat_worker"),
+        (patches._WorkerRunner, WorkerRunner, "heartbeat_timeout_checker"),
+        (patches._WorkerRunner, WorkerRunner, "stats_reporter"),
+    ]
+    spies = []
+    for ours, theirs, name in loops:
+        assert name in vars(ours)
+        assert hasattr(theirs, name), name
+        spies.append(mock.patch.object(ours, name).start())
+    joined()
+    until(lambda: all(spy.called for spy in spies))
+
+
+def check_the_master_keeps_a_worker_that_quits():
+    pair = joined()
+    marks = []
+    pair.master.register_message("mark", lambda **message: marks.append(message))
+    pair.worker.environment.events.quitting.fire(environment=pair.worker.environment)
+    pair.worker.send_message("mark")
+    until(lambda: marks)
+    assert "quit" in pair.heard
+    assert len(pair.master.clients) == 1
+
+
+def check_a_spawn_order_is_stamped_and_can_be_refused():
+    orders = []
+
+    def obey_only_the_first(sent_at, spawn_rate):
+        orders.append((sent_at, spawn_rate))
+        return len(orders) == 1
+
+    pair = joined(obey_only_the_first)
+    pair.master.start(1, 7)
+    until(lambda: pair.worker.user_count == 1)
+    gevent.spawn(pair.master.start, 2, 9)
+    until(lambda: len(orders) == 2)
+    gevent.sleep(0.1)
+    assert (orders, pair.worker.user_count) == ([(1234, 7), (1234, 9)], 1)
+
+
+def check_both_runners_spawn_through_us():
+    asked = []
+
+    def spawn_one(counts, spawn_at_once):
+        asked.append(counts)
+        spawn_at_once({"Idler": 1})
+
+    local = environment().create_local_runner()
+    patches.intercept_spawning(local, spawn_one)
+    local.start(3, 10)
+    patches.wait_until_spawned(local)
+    assert (asked, local.user_count) == ([{"Idler": 3}], 1)
+
+    pair = joined()
+    patches.intercept_spawning(pair.worker, spawn_one)
+    gevent.spawn(pair.master.start, 4, 10)
+    until(lambda: pair.worker.user_count)
+    assert (asked[1:], pair.worker.user_count) == ([{"Idler": 4}], 1)
+
+
+def check_the_statistics_take_our_clock():
+    patches.use_clock_for_statistics(lambda: 1000.5)
+    stats = environment().stats
+    stats.log_request("GET", "/", 1, 0)
+    stats.log_error("GET", "/", "oops")
+    assert (stats.total.start_time, stats.last_request_timestamp) == (1000.5, 1000.5)
+    assert set(stats.total.num_reqs_per_sec) == set(stats.total.num_fail_per_sec) == {1000}
+
+
+def check_old_seconds_are_forgotten_and_the_rates_stay():
+    now = 0
+    patches.use_clock_for_statistics(lambda: now)
+    found = environment()
+    for now in range(1, 200):  # noqa: B007 - the clock reads it
+        found.stats.log_request("GET", "/", 1, 0)
+        found.stats.log_error("GET", "/", "oops")
+    patches.forget_old_seconds(found)
+    for entry in (found.stats.total, found.stats.get("/", "GET")):
+        assert (entry.num_requests, entry.current_rps, entry.current_fail_per_sec) == (199, 1, 1)
+        sizes = [len(each) for each in vars(entry).values() if isinstance(each, dict)]
+        assert max(sizes) == patches.RECENT_SECONDS + 1
+
+
+def check_both_clients_get_our_headers_and_timeout():
+    assert {"default_headers", "network_timeout", "connection_timeout", "insecure"} <= set(dir(FastHttpUser))
+    patches.set_client_defaults({"X-Team": "a"}, 0.3, verify=False)
+    url, seen = served()
+    for kind in (HttpUser, FastHttpUser):
+        began = time.monotonic()
+        assert client_of(kind, url).get("/slow").error
+        assert time.monotonic() - began < 15
+    assert [request["HTTP_X_TEAM"] for request in seen] == ["a", "a"]
+    assert (client_of(HttpUser, url).verify, FastHttpUser.insecure) == (False, True)
+
+
+def check_a_body_is_found_only_if_it_was_read():
+    url, _ = served()
+    for kind in (HttpUser, FastHttpUser):
+        assert patches.body_if_read(client_of(kind, url).get("/")) == b"body"
+        streamed = client_of(kind, url).get("/", stream=True)
+        assert patches.body_if_read(streamed) is None
+        assert streamed.content == b"body"
+
+
+def check_the_error_behind_the_fast_clients_is_found():
+    patches.set_client_defaults({}, 0.3, verify=False)
+    error = client_of(FastHttpUser, served()[0]).get("/slow").error
+    assert error.__context__ is None
+    assert isinstance(patches.wrapped_error(error), TimeoutError)
+
+
+def check_the_parser_reads_a_response_and_notices_a_closed_connection():
+    for header, closes in (("Connection: close", True), ("Connection: keep-alive", False)):
+        ours, theirs = socket.socketpair()
+        theirs.sendall(f"HTTP/1.1 201 OK\r\n{header}\r\nX-Pod-Name: a\r\nContent-Length: 2\r\n\r\nok".encode())
+        response = patches.read_response(ours)
+        assert (response.status_code, response.get("x-pod-name"), bytes(response.read())) == (201, "a", b"ok")
+        assert response.should_close() == closes
+    theirs.close()
+    with pytest.raises(Exception, match="closed") as raised:
+        patches.read_response(ours)
+    assert patches.is_closed_early(raised.value)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]]()
