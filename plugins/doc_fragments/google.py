@@ -44,6 +44,7 @@ options:
   api_endpoints:
     description:
       - URLs to use in place of Google's, under the keys C(container), C(compute), C(artifactregistry), C(cloudbuild),
-        C(storage) and C(bigquery). Each is also read from C(CLOUDSDK_API_ENDPOINT_OVERRIDES_<API>).
+        C(storage), C(bigquery), C(cloudresourcemanager) and C(iam). Each is also read from
+        C(CLOUDSDK_API_ENDPOINT_OVERRIDES_<API>).
     type: dict
 """

@@ -14,7 +14,7 @@ from .._names import nearest
 
 # Looking for a module of a package that is not there raises.
 REQUIRES = ("google.auth" if find_spec("google") else "google", "requests", "yaml")
-APIS = ("artifactregistry", "bigquery", "cloudbuild", "compute", "container", "storage")
+APIS = ("artifactregistry", "bigquery", "cloudbuild", "cloudresourcemanager", "compute", "container", "iam", "storage")
 AUTH_KINDS = ["application", "serviceaccount", "machineaccount", "accesstoken"]
 
 GOOGLE_SPEC: dict[str, dict[str, Any]] = {

@@ -22,7 +22,7 @@ from . import discovery
 from .errors import Refusal
 from .tokens import Tokens, pem, private_key
 
-APIS = ("artifactregistry", "bigquery", "cloudbuild", "compute", "container", "storage")
+APIS = ("artifactregistry", "bigquery", "cloudbuild", "cloudresourcemanager", "compute", "container", "iam", "storage")
 
 
 @dataclass
