@@ -36,6 +36,7 @@ class ApiError(KubeError):
         self.status = status
         self.retry_after = retry_after
         self.transient = self.code in (429, 502, 503, 504) or (self.code == 500 and _is_storage_trouble(status))
+        self.transient |= _is_quota_race(request, status)
         super().__init__(f"{request}: the API server answered {self.code}: {status.get('message', '')}")
 
     @property
@@ -58,3 +59,14 @@ def _is_storage_trouble(status: dict[str, Any]) -> bool:
     """500 is also how the server reports a manifest that does not fit its schema, which no retry fixes."""
     message = status.get("message", "")
     return status.get("reason") == "ServerTimeout" or any(word in message for word in ("etcdserver", "rpc error"))
+
+
+def _is_quota_race(request: str, status: dict[str, Any]) -> bool:
+    """Whether admission lost a race to count the object in a quota, such as GKE's `gke-resource-quotas`.
+
+    Nothing was written then. A conflict on the very quota that the request writes is the caller's own.
+    """
+    details = status.get("details") or {}
+    kind, name = details.get("kind"), details.get("name")
+    about_a_quota = status.get("reason") == "Conflict" and kind in ("resourcequotas", "clusterresourcequotas")
+    return about_a_quota and not request.endswith(f"/{kind}/{name}")
