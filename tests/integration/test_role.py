@@ -46,7 +46,7 @@ def test_text_arrives_as_typed_and_a_failure_ends_with_its_message(server, setti
     (tmp_path / "app.yml.j2").write_text(yaml.safe_dump_all(objects))
     variables = settings | {
         "hpa_bench_manifests": "app.yml.j2",
-        "hpa_bench_url": f"{server.url}/?keyword=socks",
+        "hpa_bench_url": f"{server.url}/app;token=hunter2?keyword=socks",
         "hpa_bench_headers": "X-Tenant: 0123\nAuthorization: hunter2",
         "hpa_bench_metadata": "version: 1.10",
         "hpa_bench_request_timeout": "30s",
@@ -57,11 +57,14 @@ def test_text_arrives_as_typed_and_a_failure_ends_with_its_message(server, setti
     code, output = run(ROOT / "hpa_bench.yml", "-i", "inventory", variables=variables, cwd=tmp_path)
 
     assert code == 2, output
-    assert {(path, headers["X-Tenant"]) for path, _, headers in server.seen} == {("/?keyword=socks", "0123")}
+    assert {(path, headers["X-Tenant"]) for path, _, headers in server.seen} == {
+        ("/app;token=hunter2?keyword=socks", "0123")
+    }
     record = (tmp_path / "results" / name / "record.ndjson").read_text()
     header = json.loads(record.partition("\n")[0])
     assert (header["metadata"]["version"], header["identity"]["settings"]["greeting"]) == ("1.10", "hello")
-    assert "hunter2" not in output + record
+    assert "hunter2" not in output + "".join(path.read_text() for path in (tmp_path / "results" / name).iterdir())
+    assert json.loads(record.splitlines()[1])["pod_template"]["terminationGracePeriodSeconds"] == 1
     assert re.search("pod_seconds is|was too busy", last_task(output)), output
     assert len(last_task(output).splitlines()) < 25, output
     assert output.count("skipping: ") <= 3, output

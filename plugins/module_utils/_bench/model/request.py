@@ -33,8 +33,9 @@ def _check_url(url: str, name: str) -> str:
 
 
 def _check_path(path: str, name: str) -> str:
+    """The error does not quote the path, which may hold a key."""
     if not path.startswith("/"):
-        raise InputError(f"{name} must begin with a slash, as in {masked('/' + path)}.")
+        raise InputError(f"{name} must begin with a slash, as in /search?q=socks.")
     return path
 
 

@@ -3,10 +3,11 @@
 | a name that          | such as                     | its value is | in a run's identity |
 |----------------------|-----------------------------|--------------|---------------------|
 | is a credential's    | token, api_key, Cookie      | hidden       | does not count      |
-| might be one         | key, keyword, author        | hidden       | counts by digest    |
+| might be one         | key, keyword, author, code  | hidden       | counts by digest    |
 | is any other         | q, page                     | shown        | counts              |
 
-A credential does not count because it is renewed between runs that are otherwise alike.
+A credential does not count because it is renewed between runs that are otherwise alike. In a URL, 20 or more letters
+and digits in a row might be a key too, whatever their name.
 """
 
 from __future__ import annotations
@@ -17,18 +18,26 @@ import json
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ..._errors import InputError
 
 HIDDEN = "(hidden)"
 
-_MIGHT_BE_SECRET = re.compile(r"key|token|secret|sig|pass|pwd|auth|cred|jwt|cookie", re.IGNORECASE)
+_MIGHT_BE_SECRET = re.compile(
+    r"key|token|secret|sig|pass|pwd|auth|cred|jwt|cookie|sess|ticket|nonce|hmac|bearer|licen[cs]e"
+    r"|^code$|(^|[-_.])(sid|otp|pin)$",
+    re.IGNORECASE,
+)
 _CREDENTIAL = re.compile(
     r"(token|secret|password|passwd|pwd|signature|credentials?|jwt|cookie|authorization"
     r"|(api|access|private|secret|subscription)[-_.]?key|(^|[-_.])(sig|pass|auth))$",
     re.IGNORECASE,
 )
-_PARAMETER = re.compile(r"([?&;])([^=&;?]*)=([^&]*)")
+_PARAMETER = re.compile(r"([?&;#])([^=&;?#]*)=([^&]*)")
+_ORIGIN = re.compile(r"\w+://[^/?#;]*")
+# A long run of letters and digits, such as a webhook's key in a path.
+_RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}")
 
 
 def might_be_secret(name: str) -> bool:
@@ -66,12 +75,17 @@ def fingerprint(name: str, value: Any) -> str:
 
 
 def masked(url: str, *, digests: bool = False) -> str:
-    """A URL or a path without the values of parameters that might be secret."""
+    """A URL or a path without the values of parameters that might be secret, and without what looks like a key."""
 
-    def hide(parameter: re.Match[str]) -> str:
+    def hide_key(key: re.Match[str]) -> str:
+        return digest(key[0]) if digests else HIDDEN
+
+    def hide_parameter(parameter: re.Match[str]) -> str:
         separator, name, value = parameter.groups()
-        if might_be_secret(name):
-            return f"{separator}{name}={fingerprint(name, value) if digests else HIDDEN}"
-        return f"{separator}{name}={_PARAMETER.sub(hide, value)}"  # A semicolon may part parameters too.
+        if might_be_secret(unquote(name)):
+            return f"{separator}{name}={fingerprint(unquote(name), value) if digests else HIDDEN}"
+        return f"{separator}{name}={_PARAMETER.sub(hide_parameter, value)}"  # A semicolon may part parameters too.
 
-    return _PARAMETER.sub(hide, url)
+    origin = _ORIGIN.match(url)
+    start = origin.end() if origin else 0
+    return url[:start] + _RANDOM.sub(hide_key, _PARAMETER.sub(hide_parameter, url[start:]))

@@ -9,6 +9,7 @@ from ..._kube.client import Client
 from ..._kube.resources import NODES, PODS, SERVICES, Object, Selection, dig
 from ..._task import Deadline
 from ..model.lines import Container, SubjectLine
+from ..model.outline import of_pod_template
 from ..workload.manifests import Workload
 from .autoscalers.base import Autoscaler, ScaleTarget
 from .autoscalers.registry import find_autoscaler
@@ -53,6 +54,7 @@ def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subj
         name=reference.name,
         hpa=autoscaler.hpa_spec,
         containers=_containers(target),
+        pod_template=of_pod_template(dig(target, "spec", "template", default={})),
     )
     return Subject(autoscaler, pod_selector, selections, line)
 

@@ -1,6 +1,9 @@
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.outline import object_digest, of_pod_template
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.request import Request
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.secrets import masked
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.setting import read
+from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
 
 @pytest.mark.parametrize("url", ["/?keyword={}", "/?key={}", "/?a=1&author={}", "/?a=1;passenger={}", "/?q={}"])
@@ -14,9 +17,27 @@ def test_a_credential_that_is_renewed_does_not(name):
 
 
 @pytest.mark.parametrize("digests", [False, True])
-@pytest.mark.parametrize("url", ["/?key=hunter2", "/p;token=hunter2", "/?a=1;sig=hunter2", "/?next=/a?jwt=hunter2"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("/?key=hunter2", "/?code=hunter2", "/?%74oken=hunter2", "/?a=1;sig=hunter2", "/?next=/a?jwt=hunter2"),
+        *("/p;token=hunter2", "http://shop/p;jsessionid=hunter2?q=1", "/#access_token=hunter2"),
+        *("/hooks/T1/hunter2AbCdEfGhIjKlMnOp", "/?k=hunter2AbCdEfGhIjKlMnOp"),
+    ],
+)
 def test_what_might_be_secret_is_hidden(url, digests):
     assert "hunter2" not in masked(url, digests=digests)
+
+
+def test_an_ordinary_url_is_shown_whole():
+    url = "https://a1b2c3d4e5f6a7b8c9d0e1f2.elb.example:8443/internationalizations/42?q=socks&page=2"
+    assert masked(url) == url
+
+
+def test_a_path_without_its_slash_is_not_quoted():
+    with pytest.raises(InputError, match="begin with a slash") as caught:
+        read(Request, {"path": "token=hunter2"})
+    assert "hunter2" not in str(caught.value)
 
 
 def template(delay=0, level="info", password="hunter2"):

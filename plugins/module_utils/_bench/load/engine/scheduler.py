@@ -9,6 +9,7 @@ from locust import LoadTestShape, User
 from ...._task import Clock
 from ...model.lines import RecordLine
 from ...model.request import Request
+from ...model.secrets import masked
 from ...model.stages import MAX_SECONDS, Stage
 from .process import sleep_until
 
@@ -25,7 +26,7 @@ class StageScheduler:
     def play(self, stages: list[Stage], locust_shape: LoadTestShape | None, request: Request, start: float) -> float:
         """Follow the locustfile's LoadTestShape if it has one, else the stages. Returns at the end, with its time."""
         sleep_until(self._clock, start)
-        self._emit({"type": "load_start", "at": start, "url": request.origin + request.parts.path})
+        self._emit({"type": "load_start", "at": start, "url": masked(request.origin + request.parts.path)})
         if locust_shape is not None:
             return self._follow_locust_shape(locust_shape, start)
         return self._follow_stages(stages, start)
