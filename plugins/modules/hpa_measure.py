@@ -83,7 +83,7 @@ options:
     type: raw
     default: 600
   max_nodes:
-    description: The steady state also needs the cluster to have at most this many nodes, as it had before an earlier run.
+    description: The steady state also needs at most this many nodes, as the cluster had before an earlier run.
     type: int
   start_delay:
     description: The time between the steady state and the load, to vary where in the HPA's sync period the load begins.
