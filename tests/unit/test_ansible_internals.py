@@ -126,7 +126,7 @@ def test_no_other_file_of_the_controllers_side_uses_a_private_name():
     files = {*ROOT.glob("plugins/action/*.py"), *ROOT.glob("plugins/plugin_utils/*.py")}
     found = [
         f"{path.name}: {ast.unparse(node)}"
-        for path in files - {ROOT / "plugins/plugin_utils/_ansible_internals.py", ROOT / "plugins/action/hpa_plan.py"}
+        for path in files - {ROOT / "plugins/plugin_utils/_ansible_internals.py"}
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr) and node.attr not in DOCUMENTED
         if node.attr in private or ast.unparse(node.value) not in ("self", "os")
