@@ -95,7 +95,7 @@ job_templates:
             required: false
           - variable: hpa_bench_image
             question_name: Image
-            question_description: The image for the built-in workload. It must contain python3. The default is python:3.12-slim.
+            question_description: The image for the built-in workload. It must contain python3. The default is docker.io/library/python:3.12-slim.
             type: text
             required: false
           - variable: hpa_bench_manifests

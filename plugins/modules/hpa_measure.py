@@ -73,7 +73,7 @@ options:
         type: str
         default: python3
   load_image:
-    description: For V(pods), an image with Locust. By default C(locustio/locust) in this machine's version.
+    description: For V(pods), an image with Locust. By default C(docker.io/locustio/locust) in this machine's version.
     type: str
   load_node_selectors:
     description: For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated.

@@ -156,7 +156,7 @@ argument_specs:
           - perfkit
       hpa_bench_image:
         description: An image with C(python3) for the built-in workload. By default the local cluster's
-          own, else C(python:3.12-slim).
+          own, else C(docker.io/library/python:3.12-slim).
         type: str
       hpa_bench_fib_n:
         description: Which Fibonacci number a request computes. Each one more costs 1.6 times the CPU.
@@ -374,8 +374,8 @@ argument_specs:
         elements: str
         default: []
       hpa_bench_load_image:
-        description: For V(pods), an image with Locust. By default C(locustio/locust) in this machine's
-          version.
+        description: For V(pods), an image with Locust. By default C(docker.io/locustio/locust) in this
+          machine's version.
         type: str
       hpa_bench_load_node_selectors:
         description: For V(pods), labels that their nodes must have. Equal C(NoSchedule) taints are tolerated.

@@ -70,7 +70,7 @@ class BuiltInSettings:
     image: str | None = _setting(
         kinds.matching(r"[\w.:/@+-]+", "a valid name of an image"),
         "An image with C(python3) for the built-in workload. By default the local cluster's own, else "
-        "C(python:3.12-slim).",
+        "C(docker.io/library/python:3.12-slim).",
     )
     fib_n: int | None = _setting(
         kinds.whole_number(Range(0, 45)),

@@ -56,7 +56,8 @@ class LoadSettings:
         default=[],
     )
     load_image: str | None = setting(
-        kinds.TEXT, "For V(pods), an image with Locust. By default C(locustio/locust) in this machine's version."
+        kinds.TEXT,
+        "For V(pods), an image with Locust. By default C(docker.io/locustio/locust) in this machine's version.",
     )
     load_node_selectors: dict[str, str] | None = setting(
         kinds.LABELS,

@@ -35,7 +35,7 @@ def job_manifest(job: WorkerJob, locust_version: str) -> Object:
     labels = {JOB_LABEL: job.name}
     container = {
         "name": "worker",
-        "image": job.image or f"locustio/locust:{locust_version}",
+        "image": job.image or f"docker.io/locustio/locust:{locust_version}",
         "imagePullPolicy": "IfNotPresent",
         "command": ["python3", "-B", "-P", "-c", _START, f"{job.start_seconds:.0f}"],
         "workingDir": "/tmp",

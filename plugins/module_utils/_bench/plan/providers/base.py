@@ -14,7 +14,7 @@ from ..playbook import Playbook
 if TYPE_CHECKING:
     from ..settings import Settings
 
-STOCK_PYTHON_IMAGE = "python:3.12-slim"
+STOCK_PYTHON_IMAGE = "docker.io/library/python:3.12-slim"
 
 
 @dataclass(frozen=True)
