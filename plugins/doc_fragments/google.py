@@ -10,8 +10,9 @@ notes:
   - gcloud is not needed. The credential options and their C(GCP_*) variables are google.cloud's, so AWX's
     Google Compute Engine credential works as it is. An option wins over a variable.
   - A failed task returns C(error_kind), which is one of V(quota), V(stockout), V(permission), V(api_disabled),
-    V(credentials), V(invalid), V(immutable), V(broken), V(not_found), V(conflict), V(unavailable), V(timeout)
-    and V(failed).
+    V(billing), V(ip_space), V(credentials), V(invalid), V(immutable), V(broken), V(not_found), V(conflict),
+    V(unavailable), V(timeout) and V(failed).
+  - A user's login names O(project) as its quota project, unless E(GOOGLE_CLOUD_QUOTA_PROJECT) names another.
 options:
   project:
     description: The project's id. By default E(GCP_PROJECT), else the project that the credentials name.

@@ -12,6 +12,8 @@ description:
     builds and buckets of those repositories. It needs no file of the run.
   - A cluster's load balancers go before it, and the disks of its claims after it. A disk that Kubernetes did not
     provision, or would retain, stays.
+  - If the API server fails during a GKE operation, it waits for the operation to end and tries again.
+  - A disabled API counts as empty only if it is disabled in O(project), and not in another quota project.
   - When one deletion fails it goes on with the others, and then fails with a list of what is left.
   - It cannot tell a killed run from one that is still going. Check mode shows what it would delete.
 author: scalebench.kube maintainers

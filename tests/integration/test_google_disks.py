@@ -144,3 +144,25 @@ def test_a_held_balancer_and_an_unlabelled_disk_are_named_and_the_cluster_goes(g
         "disk scratch in us-central1-a, which must be deleted by hand",
     ]
     assert backing.stranded.pop() == "web"
+
+
+def test_teardown_waits_out_an_operation_that_has_taken_the_api_server_away(google, backing, api, namespace):
+    gke.cluster(labels=run_labels.of("r1", "ann", "c1"))
+    balancer = {"metadata": {"name": "web"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}}
+    api("POST", f"/api/v1/namespaces/{namespace}/services", body=balancer)
+    found = google.container.cluster("c1")
+    working = {"endpoint": found["endpoint"]}
+    found["endpoint"] = google.address  # It speaks no TLS.
+    google.container.seconds["UPGRADE_MASTER"] = 9000
+    google.container.start("UPGRADE_MASTER", found, effect=lambda: found.update(working))
+
+    early = call(gke_teardown.MODULE, location="us-central1", owner="ann", timeout=2)
+    assert (early["error_kind"], early["warnings"], google.calls("*.clusters.delete")) == ("timeout", [], [])
+    assert "UPGRADE_MASTER" in early["left"][0]
+
+    def show(line):
+        if "UPGRADE_MASTER" in line and not google.skew:
+            google.advance(9000)
+
+    result = call(gke_teardown.MODULE, location="us-central1", owner="ann", show=show, timeout=20)
+    assert (result["deleted"], result["warnings"]) == ([f"Service {namespace}/web", "cluster c1"], []), result

@@ -23,6 +23,8 @@ _REQUEST_SECONDS = 60
 # An API that has never answered is more likely a wrong address or no route than an outage.
 _FIRST_CONTACT_SECONDS = 30
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
+_QUOTA_HEADER = "x-goog-user-project"
+_QUOTA_PROJECT_DENIED = (b"USER_PROJECT_DENIED", b"serviceusage.services.use")
 
 
 class Client:
@@ -41,6 +43,7 @@ class Client:
         self._roots = roots
         self._http = requests.Session()
         self._answered: set[str] = set()
+        self._quota_project = credentials.quota_project(project)
 
     @classmethod
     def from_params(cls, params: Mapping[str, Any], task: Task) -> Client:
@@ -63,11 +66,16 @@ class Client:
         data: bytes | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> requests.Response:
-        """One attempt, and a second with a new token after a 401. Raises unless the answer is a 2xx."""
+        """One attempt, and a second with a new token after a 401. Raises unless the answer is a 2xx.
+
+        A login that may not name the project for quota goes on with its own quota project.
+        """
         seconds = min(max(self.deadline.remaining, 2), _REQUEST_SECONDS)
 
         def attempt() -> requests.Response:
             sent = {"User-Agent": "scalebench.kube", **(headers or {}), **self.credentials.headers(seconds)}
+            if self._quota_project:
+                sent[_QUOTA_HEADER] = self._quota_project
             try:
                 return self._http.request(
                     method,
@@ -88,10 +96,31 @@ class Client:
         if response.status_code == 401:
             self.credentials.renew(seconds)
             response = attempt()
+        if self._quota_project and _denies_quota_project(response):
+            self._quota_project = None
+            response = attempt()
         if response.status_code >= 300:
             retry_after = response.headers.get("Retry-After", "")
-            raise ApiError(f"{method} {path}", response.status_code, response.content, retry_after)
+            named = response.request.headers.get(_QUOTA_HEADER)
+            error = ApiError(f"{method} {path}", response.status_code, response.content, retry_after, named)
+            if error.kind in ("api_disabled", "billing") and named not in (None, self.project):
+                error.add_note(
+                    f"The request named the quota project {named}. To use {self.project}, the account needs "
+                    "roles/serviceusage.serviceUsageConsumer there, and GOOGLE_CLOUD_QUOTA_PROJECT must be unset."
+                )
+            raise error
         return response
+
+    def is_about_project(self, error: ApiError) -> bool | None:
+        """Whether an API is disabled in the task's project, and not in another. None if there is no telling.
+
+        Google mostly gives a project's number, and we have only its id. So the request must show which one it was.
+        """
+        if error.consumer and not error.consumer.isdigit():
+            return error.consumer == self.project
+        if error.quota_project:
+            return error.quota_project == self.project
+        return True if self.credentials.belongs_to(self.project) else None
 
     def once(self, api: str, method: str, path: str, **options: Any) -> Json:
         """`send`, with the answer parsed."""
@@ -161,6 +190,10 @@ class Client:
         while not (resume.passed or self.deadline.passed):
             self.task.stop_if_cancelled()
             self.task.clock.sleep(min(resume.remaining, self.deadline.remaining, 1))
+
+
+def _denies_quota_project(response: requests.Response) -> bool:
+    return response.status_code == 403 and any(sign in response.content for sign in _QUOTA_PROJECT_DENIED)
 
 
 def _root_cause(error: BaseException) -> BaseException:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from functools import partial
 from typing import Any
 
@@ -30,6 +31,22 @@ class Credentials:
     def email(self) -> str | None:
         """The service account's address. A machine's is known once it has a token."""
         return getattr(self._source, "service_account_email", None)
+
+    def quota_project(self, project: str) -> str | None:
+        """The project that requests about `project` should name for quota. None leaves it to the credentials.
+
+        Google checks that an API is enabled in the quota project. A user's login carries whichever project was
+        current at the login, or none. An access token may be a user's too.
+        """
+        carries_one = self.login.kind == "application" and self._source.quota_project_id
+        if isinstance(self._source, Token) or carries_one:
+            return os.environ.get("GOOGLE_CLOUD_QUOTA_PROJECT") or project
+        return None
+
+    def belongs_to(self, project: str) -> bool:
+        """Whether this is a service account of that project."""
+        domain = ".".join(reversed(project.split(":")))
+        return (self.email or "").endswith(f"@{domain}.iam.gserviceaccount.com")
 
     def token(self, seconds: float = 30) -> str:
         if not self._source.valid:

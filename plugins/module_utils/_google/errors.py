@@ -15,9 +15,19 @@ _ADVICE = {
     "stockout": "Google has run out of these machines there. Try another zone or machine type, or try later.",
     "permission": "Grant the account the permission, or check the project's id.",
     "api_disabled": "Enable the API under APIs & Services, and try again in a few minutes.",
+    "billing": "Link the project to an open billing account under Billing, and try again in a few minutes.",
+    "ip_space": "If the network has no free range, delete unused clusters, or set a smaller cluster_ipv4_cidr or "
+    "another network. If a range is full, use fewer nodes, or a new cluster with a larger cluster_ipv4_cidr or "
+    "subnetwork.",
     "credentials": "Check auth_kind and its key or token.",
 }
+_ADDRESS_QUOTA_ADVICE = (
+    "Each node and each load balancer takes an external address. Ask for more IN_USE_ADDRESSES under "
+    "IAM & Admin > Quotas, or for fewer and larger machines."
+)
 _HEADING = {
+    "billing": "Billing disabled",
+    "ip_space": "Out of IP addresses",
     "quota": "Out of quota",
     "stockout": "Stockout",
     "permission": "Permission denied",
@@ -26,6 +36,9 @@ _HEADING = {
 
 # The first match wins. Google's reasons are sometimes absent, so its words count too.
 _SIGNS = {
+    "billing": r"BILLING_DISABLED|BILLING_NOT_FOUND|billingNotEnabled|requires billing|has billing disabled"
+    r"|billing (must be|is not|has not been) enabled|billing account for .{1,80} is (disabled|not found)",
+    "ip_space": r"IP_SPACE_EXHAUSTED|IP space of \S+ is exhausted|not have available private IP space",
     "api_disabled": r"SERVICE_DISABLED|accessNotConfigured|has not been used in project|API is not enabled",
     "stockout": r"GCE_STOCKOUT|RESOURCE_POOL_EXHAUSTED|does not have enough resources",
     "busy": r"CLUSTER_ALREADY_HAS_OPERATION|incompatible operation|Please wait and try again",
@@ -52,9 +65,10 @@ class GoogleError(ScalebenchError):
 
     def __init__(self, message: str, kind: str, **details: Any) -> None:
         heading = f"{_HEADING[kind]}. " if kind in _HEADING else ""
-        super().__init__(
-            f"{heading}{message.rstrip('. ')}. {_ADVICE.get(kind, '')}".strip(), error_kind=kind, **details
-        )
+        advice = _ADVICE.get(kind, "")
+        if kind == "quota" and "IN_USE_ADDRESSES" in message:
+            advice = _ADDRESS_QUOTA_ADVICE
+        super().__init__(f"{heading}{message.rstrip('. ')}. {advice}".strip(), error_kind=kind, **details)
         self.kind = kind
         self.retry_after: float | None = None
 
@@ -65,9 +79,15 @@ class GoogleError(ScalebenchError):
 
 
 class ApiError(GoogleError):
-    """Google said no. `code` is the HTTP status, and `text` Google's own message."""
+    """Google said no. `code` is the HTTP status, and `text` Google's own message.
 
-    def __init__(self, request: str, code: int, body: bytes, retry_after: str = "") -> None:
+    `quota_project` is the one that the request named. `consumer` is the id or number of the project in which Google
+    found an API disabled, if it says so.
+    """
+
+    def __init__(
+        self, request: str, code: int, body: bytes, retry_after: str = "", quota_project: str | None = None
+    ) -> None:
         try:
             error = json.loads(body)["error"]
             self.text: str = error["message"]
@@ -75,9 +95,16 @@ class ApiError(GoogleError):
         except (ValueError, LookupError, TypeError, AttributeError):
             self.text, reasons = " ".join(body[:300].decode(errors="replace").split()), []
         self.code = code
+        self.quota_project = quota_project
+        self.consumer = _consumer(body.decode(errors="replace"))
         kind = _recognise([self.text, *reasons]) or _BY_STATUS.get(code, "unavailable" if code >= 500 else "failed")
         super().__init__(f"{request}: Google answered {code}: {self.text}", kind)
         self.retry_after = float(retry_after) if retry_after.isdigit() else None
+
+
+def _consumer(body: str) -> str | None:
+    named = re.search(r'"consumer":\s*"projects/([^"]+)"', body) or re.search(r"used in project (\S+) before", body)
+    return named[1] if named else None
 
 
 def failure(what: str, report: Mapping[str, Any], otherwise: str = "failed") -> GoogleError:

@@ -17,9 +17,9 @@ from .._kube.options import Connection
 from .._kube.resources import Selection, dig, title
 from .._task import Deadline
 from .client import Client, Json
-from .errors import GoogleError, classified
+from .errors import ApiError, GoogleError, classified
 from .gke import disks, kubeconfig, reconcile
-from .gke.api import Cluster
+from .gke.api import Cluster, Operation
 from .gke.volumes import VOLUMES
 from .images.buckets import Bucket, buckets
 from .images.builds import Builds, is_running, tags_of
@@ -97,14 +97,20 @@ class Teardown:
 
     @contextmanager
     def _searching(self, kind: str) -> Iterator[None]:
-        """Go on if a search is refused. The plain benchmark needs neither these APIs nor permissions for them."""
+        """Go on if a search is refused. The plain benchmark needs neither these APIs nor permissions for them.
+
+        An API that is disabled in our project holds nothing. One that is disabled in another project hides ours.
+        """
         try:
             yield
-        except GoogleError as error:
-            if error.kind == "permission":
-                self._warnings.append(f"Could not look for {kind}. {error}")
-            elif error.kind != "api_disabled":
+        except ApiError as error:
+            if error.kind not in ("api_disabled", "permission", "billing"):
                 raise
+            empty = self._client.is_about_project(error) if error.kind == "api_disabled" else None
+            if empty is False:
+                raise
+            if empty is None:
+                self._warnings.append(f"Could not look for {kind}. {error}")
 
     def _note(self, what: str) -> None:
         self._deleted.append(what)
@@ -115,16 +121,26 @@ class Teardown:
             self._others.append(f"{what} in {location} (run {labels[RUN]} of {labels.get(OWNER) or 'nobody known'})")
         return ours
 
+    def _list_clusters(self) -> Json:
+        try:
+            return self._client.request("container", "GET", f"v1/projects/{self._client.project}/locations/-/clusters")
+        except ApiError as error:
+            if error.kind == "api_disabled" and self._client.is_about_project(error):
+                return {}
+            raise
+
     def _clusters(self) -> None:
         """Delete the scope's clusters. A list with missing zones will do: an outage elsewhere must not stop this."""
-        listing = self._client.request("container", "GET", f"v1/projects/{self._client.project}/locations/-/clusters")
+        listing = self._list_clusters()
         ours = []
         for found in listing.get("clusters", ()):
             name, labels = found["name"], found.get("resourceLabels", {})
             if labels.get(CLUSTER) == name and self._is_ours(f"cluster {name}", found["location"], labels):
-                ours.append(Cluster(self._client, found["location"], name))
-                if self._acts and found.get("endpoint") and found["status"] not in ("PROVISIONING", "STOPPING"):
-                    self._release(found)
+                cluster = Cluster(self._client, found["location"], name)
+                with self._noting_errors(f"cluster {name}"):
+                    if self._acts:
+                        self._release(cluster, found)
+                    ours.append(cluster)
         if self._acts:
             for cluster in ours[1:]:  # So that all go at once. An error comes again below.
                 with suppress(GoogleError):
@@ -145,8 +161,28 @@ class Teardown:
             except ScalebenchError as error:
                 self._warnings.append(f"The context {context} stays. {error}")
 
-    def _release(self, found: Json) -> None:
-        """Delete the load balancers and label the disks. A failure only warns, since the cluster costs the most."""
+    def _release(self, cluster: Cluster, found: Json | None) -> None:
+        """Empty the cluster. A failure only warns, since the cluster costs the most.
+
+        An operation can take the API server away, so a failure during one is tried again after it. If the operation
+        outlasts the task, this raises and the cluster stays: GKE would refuse to delete it anyway.
+        """
+        while found and found.get("endpoint") and found["status"] not in ("PROVISIONING", "STOPPING"):
+            errors, warnings = dict(self._errors), list(self._warnings)
+            ended = {each.name for each in _operations(cluster) if each.done}
+            if self._empty(found) and self._errors == errors:
+                return
+            overlapping = [each for each in _operations(cluster) if each.name not in ended]
+            if not overlapping:
+                return
+            self._errors, self._warnings = errors, warnings
+            self._client.pause(1, f"the API server of {cluster.name}", str(overlapping[-1]))
+            for operation in overlapping:
+                cluster.finish(operation, f"an operation on {cluster.name} to end, so that it can be emptied")
+            found = cluster.get()
+
+    def _empty(self, found: Json) -> bool:
+        """Delete the load balancers and label the disks. False if the API server did not let us."""
         task = self._client.task
         deadline = task.deadline(min(self._client.deadline.seconds / 4, _RELEASE_SECONDS))
         try:
@@ -162,6 +198,8 @@ class Teardown:
                 f"The cluster {found['name']} goes without being emptied, so look for its forwarding rules and disks "
                 f"in Google's console. {error}"
             )
+            return False
+        return True
 
     def _delete_balancers(self, kube: Kube, deadline: Deadline) -> None:
         changes = []
@@ -234,3 +272,11 @@ class Teardown:
             if self._acts:
                 Bucket(self._client, name).delete()
             self._note(f"bucket {name}")
+
+
+def _operations(cluster: Cluster) -> list[Operation]:
+    """Those that GKE lists. A refusal must not keep the cluster from being emptied."""
+    try:
+        return cluster.operations()
+    except GoogleError:
+        return []

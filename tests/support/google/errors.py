@@ -16,19 +16,29 @@ STATUS = {
 class Refusal(Exception):
     """Raise it in a handler, or give it to `Google.fail`. `old_style` is how Compute and Storage give a reason."""
 
-    def __init__(self, code, message, *, status=None, reason=None, old_style=False, headers=None):
+    def __init__(self, code, message, *, status=None, reason=None, old_style=False, headers=None, metadata=None):
         super().__init__(message)
         self.code, self.headers = code, headers or {}
         error = {"code": code, "message": message, "status": status or STATUS.get(code, "UNKNOWN")}
         if reason and old_style:
-            error["errors"] = [{"message": message, "domain": "usageLimits", "reason": reason}]
+            error["errors"] = [
+                {"message": message, "domain": "usageLimits" if code == 403 else "global", "reason": reason}
+            ]
         elif reason:
             error["details"] = [{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": reason}]
+            if metadata:
+                error["details"][0]["metadata"] = metadata
         self.body = {"error": error}
 
 
 def not_found(name):
-    return Refusal(404, f"Not found: {name}.")
+    return Refusal(404, f"Not found: {name}.", reason="notFound", old_style=True)
+
+
+def api_disabled(consumer):
+    """`consumer` is a project's number or id."""
+    message = f"This API has not been used in project {consumer} before or it is disabled."
+    return Refusal(403, message, reason="SERVICE_DISABLED", metadata={"consumer": f"projects/{consumer}"})
 
 
 def busy(operation="operation-0", reason="CLUSTER_ALREADY_HAS_OPERATION"):
@@ -58,5 +68,6 @@ PERMISSION = Refusal(403, 'Required "container.clusters.create" permission(s) fo
 API_DISABLED = Refusal(
     403, "This API has not been used in project proj before or it is disabled.", reason="SERVICE_DISABLED"
 )
+QUOTA_PROJECT_DENIED = Refusal(403, "The caller may not use that project.", reason="USER_PROJECT_DENIED")
 INTERNAL = Refusal(500, "Internal error encountered.")
 UNAVAILABLE = Refusal(503, "The service is currently unavailable.")

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 MACHINE_EMAIL = "123456789-compute@developer.gserviceaccount.com"
+REFRESH_TOKEN = "1//of-a-user"
 
 
 @cache
@@ -50,6 +51,8 @@ class Tokens:
 
     def exchange(self, data):
         form = parse_qs(data.decode())
+        if form["grant_type"] == ["refresh_token"]:
+            return self._grant() if form["refresh_token"] == [REFRESH_TOKEN] else (400, {"error": "invalid_grant"})
         assert form["grant_type"] == ["urn:ietf:params:oauth:grant-type:jwt-bearer"]
         signed, _, signature = form["assertion"][0].rpartition(".")
         try:

@@ -26,7 +26,7 @@ def describe_pool(cluster: Cluster, pool: Json) -> Json:
     try:
         sizes = cluster.sizes(pool)
     except GoogleError as error:
-        if error.kind not in ("permission", "api_disabled"):  # GKE's own roles cannot read instance groups.
+        if error.kind not in ("permission", "api_disabled", "billing"):  # GKE's own roles cannot read instance groups.
             raise
         sizes = []
     config, zones = pool.get("config", {}), pool.get("locations", [])

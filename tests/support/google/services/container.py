@@ -11,6 +11,7 @@ from ..errors import Refusal, busy, not_found
 FAILURES = {
     "stockout": (14, "GCE_STOCKOUT", "Not all instances running in IGM after 35m. Expected 3, running 0."),
     "quota": (8, "GCE_QUOTA_EXCEEDED", "Not all instances running in IGM after 20s. Expected 3, running 1."),
+    "ip_space": (8, None, "Not all instances running in IGM after 24s. Current errors: [IP_SPACE_EXHAUSTED]."),
     "quota_code_alone": (8, None, "Not all instances are running."),
     "status_message_alone": (None, None, "All cluster resources were brought up, but the cluster is unhealthy."),
 }
