@@ -54,6 +54,11 @@ class InController(ActionBase):
             Display().warning(masked(warning, secrets))
         return dict(masked(result, secrets)) if secrets else result
 
+    def _pass_on(self, variables: dict[str, str]) -> None:
+        """Add to the task's `environment`, which is a list of dictionaries, or one alone."""
+        given = self._task.environment or []
+        self._task.environment = [*given, variables] if isinstance(given, list) else [given, variables]
+
     def _show(self, line: str) -> None:
         if not self._task.no_log:
             show(textwrap.indent(line, "  "))
@@ -80,11 +85,6 @@ class ControllerAction(InController):
             self._pass_on(origin_variables())
         result: Result = self._execute_module(module_args=args, task_vars=task_vars, wrap_async=self._task.async_val)
         return result
-
-    def _pass_on(self, variables: dict[str, str]) -> None:
-        """Add to the task's `environment`, which is a list of dictionaries, or one alone."""
-        given = self._task.environment or []
-        self._task.environment = [*given, variables] if isinstance(given, list) else [given, variables]
 
     def arguments(self, args: dict[str, Any]) -> dict[str, Any]:
         """A hook for what must happen on the controller, such as reading a file of the playbook."""

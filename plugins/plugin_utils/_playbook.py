@@ -5,8 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,6 +18,7 @@ from ansible.utils.display import Display
 from ..module_utils._ansible import Module, Result, missing
 from ..module_utils._bench.plan.playbook import ModuleFailedError
 from ..module_utils._errors import HostError, InputError
+from ..module_utils._origin import origin_variables
 from ._action import InController, playbook_pid
 from ._ansible_internals import find_file, plain, with_module_defaults
 
@@ -126,21 +126,15 @@ class PlaybookAction(InController):
     def _execute_as_root(self, name: str, args: dict[str, Any]) -> Result:
         """By Ansible's module path and the task's `become`. No other module of a step runs under that."""
         variables = self._variables | {"ansible_python_interpreter": sys.executable}
-        with self._root_environment():
-            return dict(self._execute_module(module_name=name, module_args=args, task_vars=variables))
+        self._pass_on(origin_variables() | _for_root())
+        return dict(self._execute_module(module_name=name, module_args=args, task_vars=variables))
 
-    @contextmanager
-    def _root_environment(self) -> Iterator[None]:
-        """A variable with a password stays behind, since the command line is public."""
-        kept = {name: os.environ[name] for name in _DOWNLOAD_VARIABLES if "@" not in (os.environ.get(name) or "@")}
-        # Root must leave no files of its own in the user's virtual environment.
-        kept["PYTHONDONTWRITEBYTECODE"] = "1"
-        before = self._task.environment
-        self._task.environment = [*(before or ()), kept]
-        try:
-            yield
-        finally:
-            self._task.environment = before
+
+def _for_root() -> dict[str, str]:
+    """A proxy's URL with a password stays behind, since sudo's command line is public."""
+    downloads = {name: os.environ.get(name, "") for name in _DOWNLOAD_VARIABLES}
+    kept = {name: value for name, value in downloads.items() if value and "@" not in value}
+    return kept | {"PYTHONDONTWRITEBYTECODE": "1"}  # Root must leave no files in the user's virtual environment.
 
 
 def _module(name: str) -> Module:
