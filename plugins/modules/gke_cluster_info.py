@@ -48,6 +48,10 @@ options:
       gpu_driver_version:
         description: V(default) or V(latest).
         type: str
+  operations:
+    description: Also return RV(operations). Needs O(name).
+    type: bool
+    default: false
   kubeconfig:
     description:
       - A kubeconfig to create with mode 0600, or to merge the cluster's entry into. Its current context is set only
@@ -156,6 +160,13 @@ context:
   description: The cluster's context in it.
   returned: with RV(kubeconfig)
   type: str
+operations:
+  description:
+    - The operations on the cluster that GKE still lists, oldest first, GKE's own upgrades and repairs among them.
+    - Each has C(name), C(type), C(node_pool), C(start_time) and C(end_time), which is null while it runs.
+  returned: when O(operations) is true and the cluster exists
+  type: list
+  elements: dict
 gpu_node_selectors:
   description: The C(nodeSelector) of a pod that wants O(accelerator). On Autopilot it makes GKE add the node.
   returned: when O(accelerator) is set and the cluster exists
@@ -187,6 +198,7 @@ MODULE = Module(
         "location": LOCATION,
         "labels": {"type": "dict"},
         "accelerator": ACCELERATOR,
+        "operations": {"type": "bool", "default": False},
         "kubeconfig": {"type": "path"},
         "timeout": {**DURATION, "default": 300},
         **GOOGLE_SPEC,

@@ -58,6 +58,16 @@ def describe_pool(cluster: Cluster, pool: Json) -> Json:
     }
 
 
+def describe_operation(operation: Operation) -> Json:
+    return {
+        "name": operation.name,
+        "type": operation.kind,
+        "node_pool": operation.pool,
+        "start_time": operation.raw.get("startTime"),
+        "end_time": operation.raw.get("endTime"),
+    }
+
+
 def _gpus(config: Json) -> Json | None:
     for gpu in config.get("accelerators", ()):
         driver = dig(gpu, "gpuDriverInstallationConfig.gpuDriverVersion", "").rpartition("_")[2].lower()
@@ -108,6 +118,7 @@ def sample_metadata(project: str, found: Json, pools: list[Json]) -> Json:
         "project": project,
         "version": found.get("currentMasterVersion"),
         "release_channel": dig(found, "releaseChannel.channel", "").lower() or None,
+        "gke_shielded_nodes": bool(dig(found, "shieldedNodes.enabled")),
         "gke_hpa_profile": dig(found, "podAutoscaling.hpaProfile", "").lower() or None,
         "gke_autoscaling_profile": dig(found, "autoscaling.autoscalingProfile", "").lower().replace("_", "-") or None,
     }
@@ -129,6 +140,7 @@ def sample_metadata(project: str, found: Json, pools: list[Json]) -> Json:
             "boot_disk_size": config.get("diskSizeGb"),
             "image_type": first["image_type"],
             "gke_nccl_fast_socket": any(dig(each, "fastSocket.enabled") for each in configs.values()),
+            "gke_gvnic": bool(dig(config, "gvnic.enabled")),
             "gpu_type": gpus.get("type"),
             "num_gpus": gpus.get("count"),
         }

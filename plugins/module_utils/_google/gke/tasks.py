@@ -13,7 +13,7 @@ from ..names import check_labels, check_name, discreet
 from . import plan, reconcile
 from .api import Cluster, list_clusters
 from .cluster_spec import cluster_from
-from .describe import creation_seconds, describe, describe_pool, gpu_node_selectors, summarise
+from .describe import creation_seconds, describe, describe_operation, describe_pool, gpu_node_selectors, summarise
 from .kubeconfig import Kubeconfig, context_name
 from .node_config import accelerator
 from .options import given, place
@@ -94,7 +94,7 @@ def manage_pool(params: Params, task: Task) -> Json:
 def look_up(params: Params, task: Task) -> Json:
     options = given(params, ("name", "location", "labels", "kubeconfig", "accelerator"))
     if "name" not in options:
-        if needless := sorted(options.keys() & {"kubeconfig", "accelerator"}):
+        if needless := [name for name in ("accelerator", "kubeconfig", "operations") if params[name]]:
             raise InputError(f"{needless[0]} needs the name of a cluster.")
         labels = check_labels("labels", options.get("labels", {}))
         location = place(params)[0] if "location" in options else "-"
@@ -110,6 +110,8 @@ def look_up(params: Params, task: Task) -> Json:
     if not (found := cluster.get()):
         return {"changed": False, "exists": False, "healthy": False}
     result = {"changed": False, "exists": True, "warnings": [], **describe(cluster, found)}
+    if params["operations"]:
+        result["operations"] = [describe_operation(each) for each in cluster.operations()]
     if "accelerator" in options:
         result["gpu_node_selectors"] = gpu_node_selectors(options["accelerator"], autopilot=result["autopilot"])
     _add(file, cluster.client, found, result)
