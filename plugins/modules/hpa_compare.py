@@ -45,7 +45,7 @@ options:
     default: []
     suboptions:
       figure:
-        description: Such as V(first_served_s), V(outside_objective_s) or V(error_rate). C(docs/comparing.md) lists all.
+        description: Such as V(first_served_s), V(outside_objective_s) or V(error_rate). C(docs/figures.md) lists all.
         type: str
         required: true
       stage:
@@ -55,17 +55,24 @@ options:
             V(scaled_down_s) and V(removing_s) then mean each fall, and a disruption's figure each disruption.
         type: int
       max:
-        description: The highest value that passes.
-        type: float
+        description:
+          - The highest value that passes.
+          - A time takes a unit, as in V(90s), V(2m) or V(250ms), and a share a percentage, as in V(1%).
+            A bare number is in the figure's own unit.
+        type: raw
       min:
-        description: The lowest value that passes.
-        type: float
+        description: The lowest value that passes, written as O(thresholds[].max) is.
+        type: raw
       max_increase:
-        description: How far the figure may lie above the baseline's, in its own unit.
-        type: float
+        description:
+          - How far the figure may lie above the baseline's, written as O(thresholds[].max) is.
+          - For a share, V(1%) is one percentage point.
+        type: raw
       max_increase_percent:
-        description: The same in percent. With O(thresholds[].max_increase), the wider of the two holds.
-        type: float
+        description:
+          - How far it may lie above, in percent of the baseline's value, such as V(20) or V(20%).
+          - With O(thresholds[].max_increase), the wider of the two holds.
+        type: raw
       allow_null:
         description:
           - By default a figure that is null in any run fails.
@@ -73,8 +80,8 @@ options:
         type: bool
         default: false
   confidence:
-    description: Of the intervals, and for calling a difference real.
-    type: float
+    description: Of the intervals, and for calling a difference real. A share, such as V(0.9) or V(90%).
+    type: raw
     default: 0.95
   ignore_settings:
     description: Settings that may differ within a group, such as V(metadata.build). C(*) is a wildcard.
@@ -94,9 +101,9 @@ EXAMPLES = r"""
     runs: results/nightly
     baseline: baselines/release
     thresholds:
-      - {figure: first_served_s, max: 60}
-      - {figure: outside_objective_s, max_increase: 15, max_increase_percent: 20}
-      - {figure: error_rate, max: 0.001}
+      - {figure: first_served_s, max: 60s}
+      - {figure: outside_objective_s, max_increase: 15s, max_increase_percent: 20%}
+      - {figure: error_rate, max: 0.1%}
 """
 
 RETURN = r"""
@@ -128,22 +135,33 @@ from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
-    from ..module_utils._bench.output.comparison import compare, default_dest
+    from ..module_utils._bench.compare.comparison import compare
+    from ..module_utils._bench.output.comparison_files import default_directory, write_comparison
     from ..module_utils._bench.output.comparison_table import failure, table
+    from ..module_utils._bench.output.files import COMPARISON_PAGE
 
-    dest = Path(params["dest"]).absolute() if params["dest"] else default_dest(params["runs"])
-    options = {name: params[name] for name in ("baseline", "thresholds", "confidence", "ignore_settings")}
-    made = compare(params["runs"], dest, task, given=read(Criteria, params), **options)
-    lines = table(made.content)
-    task.say("\n".join(["", *lines, "", f"Comparison: {dest / 'comparison.html'}", ""]))
-    result = {"changed": bool(made.rewritten), "comparison": made.content, "table": lines, "files": made.files}
+    comparison = compare(
+        params["runs"],
+        task,
+        baseline=params["baseline"],
+        thresholds=params["thresholds"],
+        confidence=params["confidence"],
+        ignore_settings=params["ignore_settings"],
+        given=read(Criteria, params),
+    )
+    directory = Path(params["dest"]).absolute() if params["dest"] else default_directory(params["runs"])
+    written = write_comparison(comparison, directory, task)
+    content = comparison.content
+    lines = table(content)
+    task.say("\n".join(["", *lines, "", f"Comparison: {directory / COMPARISON_PAGE}", ""]))
+    result: Result = {"changed": bool(written.changed), "comparison": content, "table": lines, "files": written.paths}
     if task.diff:
-        result["diff"] = [{"prepared": f"writes {name}"} for name in made.rewritten]
-    if made.content["passed"]:
+        result["diff"] = written.diff
+    if content["passed"]:
         return result
     # Ansible prints all of a failed result, and the figures would fill thousands of lines.
-    brief = {key: value for key, value in made.content.items() if key != "figures"}
-    return result | {"comparison": brief, "failed": True, "msg": failure(made.content)}
+    brief = {key: value for key, value in content.items() if key != "figures"}
+    return result | {"comparison": brief, "failed": True, "msg": failure(content)}
 
 
 MODULE = Module(
@@ -158,11 +176,11 @@ MODULE = Module(
             "options": {
                 "figure": {"type": "str", "required": True},
                 "stage": {"type": "int"},
-                **{name: {"type": "float"} for name in ("max", "min", "max_increase", "max_increase_percent")},
+                **{name: {"type": "raw"} for name in ("max", "min", "max_increase", "max_increase_percent")},
                 "allow_null": {"type": "bool", "default": False},
             },
         },
-        "confidence": {"type": "float", "default": 0.95},
+        "confidence": {"type": "raw", "default": 0.95},
         "ignore_settings": {"type": "list", "elements": "str", "default": []},
         **options_of(Criteria),
     },

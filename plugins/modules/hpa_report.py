@@ -70,7 +70,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 summary:
-  description: The content of C(summary.json), with C(valid) and C(invalid_reasons).
+  description:
+    - The content of C(summary.json), with C(valid) and C(invalid_reasons).
+    - Beside a figure that is null, C(reasons) says why in a sentence and C(reason_codes) with a code.
   returned: success
   type: dict
 samples:
@@ -99,20 +101,31 @@ from ..module_utils._task import Task
 
 
 def run(params: Params, task: Task) -> Result:
+    from ..module_utils._bench.output.files import REPORT
     from ..module_utils._bench.output.report import report
     from ..module_utils._bench.output.run_table import table
 
-    options = {name: params[name] for name in ("collapse_labels", "full_samples")}
-    made = report(Path(params["run_dir"]), params["lifecycle"], task, given=read(Criteria, params), **options)
+    directory = Path(params["run_dir"])
+    made = report(
+        directory,
+        params["lifecycle"],
+        task,
+        collapse_labels=params["collapse_labels"],
+        full_samples=params["full_samples"],
+        given=read(Criteria, params),
+    )
     lines = table(made.summary)
-    task.say("\n".join(["", *lines, "", f"Results: {params['run_dir']}", f"Report:  {made.files[-1]}", ""]))
-    return {
-        "changed": bool(made.rewritten),
+    task.say("\n".join(["", *lines, "", f"Results: {directory}", f"Report:  {directory / REPORT}", ""]))
+    result: Result = {
+        "changed": bool(made.written.changed),
         "summary": made.summary,
         "samples": made.samples,
         "table": lines,
-        "files": made.files,
-    } | ({"diff": [{"prepared": f"writes {name}"} for name in made.rewritten]} if task.diff else {})
+        "files": made.written.paths,
+    }
+    if task.diff:
+        result["diff"] = made.written.diff
+    return result
 
 
 MODULE = Module(

@@ -82,7 +82,7 @@ def test_a_report_gives_the_verdict_the_charts_and_the_waterfall(browser, tmp_pa
         second = rise.locator(".marks .recovered_s i").bounding_box()["width"] / 20
         assert [round((bar["x"] - bars[0]["x"]) / second) for bar in bars] == [0, 9, 10, 10, 11, 12, 14]
         assert "No phases: the autoscaler did not scale down in this step." in text(page, "#steps")
-        assert "Node-seconds the cluster was out of sight" in text(page, "#elasticity")
+        assert "Node-seconds the watch of the nodes was disconnected" in text(page, "#elasticity")
 
         charts.first.scroll_into_view_if_needed()
         area = charts.first.locator(".nsewdrag").bounding_box()

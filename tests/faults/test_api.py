@@ -59,7 +59,7 @@ def test_the_api_server_is_cut_off(plane, client, tmp_path):
 
     brief, long = side_by_side(cut_off, [0.05, 0.2])
     assert brief == ""
-    assert "The cluster was in sight for 7" in long
+    assert "The watches were connected for 7" in long
 
 
 def test_the_token_expires(plane, client, tmp_path):
@@ -94,7 +94,7 @@ def test_the_token_expires(plane, client, tmp_path):
 
     renewed, lapsed = side_by_side(expire, [True, False])
     assert (renewed.summary["faults"], renewed.refusal) == ("", None)
-    assert all(text in lapsed.summary["faults"] for text in ("The cluster was in sight for", "answered 401"))
+    assert all(text in lapsed.summary["faults"] for text in ("The watches were connected for", "answered 401"))
     assert all(text in lapsed.refusal for text in ("answered 401", f"{lapsed.name} may be left", "teardown.yml"))
 
 

@@ -92,7 +92,7 @@ def test_own_manifests_and_an_outage_that_makes_the_run_invalid(cluster, tmp_pat
     relay.close()
 
     assert play.returncode == 2, output
-    assert "The run is invalid. The cluster was in sight for" in output
+    assert "The run is invalid. The watches were connected for" in output
     assert "replicas ? wanted" in output
     summary = json.loads((tmp_path / "results/own/summary.json").read_text())
     assert (summary["valid"], summary["requests"]["ok"]) == (False, 60)

@@ -144,7 +144,7 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
         relay.refusing = False
         output += play.stdout.read()
     relay.close()
-    record = outcome(tmp_path, play, output, "The cluster was in sight for")
+    record = outcome(tmp_path, play, output, "The watches were connected for")
 
     assert record["lost"]
     assert [line["second"] for line in record["load"]] == list(range(len(record["load"])))

@@ -1,66 +1,203 @@
-"""What the HPA said of itself: its readings against its targets, and its conditions."""
+"""All that the analysis knows about the HPA: its spec, its timing, its readings and its conditions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from ..._kube.resources import dig
+from ..model.lines import HpaLine
 from ..model.quantity import amount
-from ..model.record import Line
 from .curve import Curve
 from .timeline import Timeline
 
-TOLERANCE = 0.1
-_DOWN_WINDOW = 300
+# The defaults of Kubernetes and metrics-server. Only a local cluster's record tells of others.
+SYNC_PERIOD_SECONDS = 15
+_METRICS_RESOLUTION_SECONDS = 15
+_TOLERANCE = 0.1
+_SCALE_DOWN_WINDOW_SECONDS = 300
+
+# Which field of a metric holds the value, by the type of its target.
+_VALUE_FIELDS = {"Utilization": "averageUtilization", "AverageValue": "averageValue", "Value": "value"}
+# The conditions with which the HPA explains that it does not scale, the gravest first.
+_OBSTACLES = (("ScalingActive", "False"), ("AbleToScale", "False"), ("ScalingLimited", "True"))
 
 
-def readings(timeline: Timeline) -> Iterator[tuple[float, float]]:
-    """Each reading as a multiple of its target. Of several metrics the highest counts, as it does for the HPA."""
-    wanted = dig(timeline.record.last("subject"), "hpa", "metrics", default=[])
-    for line in timeline.record["hpa"]:
-        ratios = []
-        for spec, status in zip(wanted, line["metrics"], strict=False):
-            source = spec["type"][0].lower() + spec["type"][1:]
-            target = spec[source]["target"]
-            key = {"Utilization": "averageUtilization", "AverageValue": "averageValue"}.get(target["type"], "value")
-            if (current := dig(status, source, "current", key)) is not None:
-                ratios.append(amount(current) / amount(target[key]))
-        if ratios:
-            yield line["at"], max(ratios)
+class Reading(NamedTuple):
+    at: float
+    ratio: float  # To the target: at 2 the autoscaler wants twice the pods.
 
 
-def tolerance(timeline: Timeline, *, up: bool) -> float:
-    return amount(_rule(timeline, "tolerance", TOLERANCE, up=up))
+@dataclass(frozen=True)
+class Limitation:
+    """A state in which the HPA could not follow the load, and the condition that shows it."""
+
+    kind: str  # Of the finding.
+    text: str
+    condition: str
+    status: str
+    reason: str | None = None
+
+    def holds(self, line: HpaLine) -> bool:
+        found = line["conditions"].get(self.condition)
+        return found is not None and found["status"] == self.status and self.reason in (None, found["reason"])
 
 
-def window(timeline: Timeline, *, up: bool) -> float:
-    """The stabilization window."""
-    known = "hpa" in timeline.record.last("subject")
-    return amount(_rule(timeline, "stabilizationWindowSeconds", _DOWN_WINDOW if known and not up else 0, up=up))
+_LIMITATIONS = (
+    Limitation("at_max_replicas", "The HPA was held at maxReplicas", "ScalingLimited", "True", "TooManyReplicas"),
+    Limitation(
+        "scale_up_limited", "The HPA was held back by its scale-up policy", "ScalingLimited", "True", "ScaleUpLimit"
+    ),
+    Limitation("no_metrics", "The HPA had no usable metrics", "ScalingActive", "False"),
+    Limitation("unable_to_scale", "The HPA was unable to scale", "AbleToScale", "False"),
+)
 
 
-def _rule(timeline: Timeline, name: str, default: float, *, up: bool) -> Any:
-    direction = "scaleUp" if up else "scaleDown"
-    return dig(timeline.record.last("subject"), "hpa", "behavior", direction, name, default=default)
+class Autoscaler:
+    # The HPA writes its status after it has scaled, so the reading behind a move may arrive this much later.
+    status_delay = 2
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._lines = timeline.record.hpas
+        subject = timeline.record.subject
+        self._spec: Mapping[str, Any] = subject.get("hpa", {}) if subject else {}
+        self._metrics: list[Mapping[str, Any]] = dig(self._spec, "metrics", default=[])
+
+        settings = timeline.record.header["settings"]
+        resolution: float = settings.get("local_metrics_resolution") or _METRICS_RESOLUTION_SECONDS
+        self.sync_period: float = settings.get("local_sync_period") or SYNC_PERIOD_SECONDS
+        # The longest that a change of load or of replicas takes to reach a decision: a scrape, a sync, and a second.
+        self.max_lag = resolution + self.sync_period + 1
+
+    # --- Its spec
+
+    @property
+    def min_replicas(self) -> int:
+        return int(dig(self._spec, "minReplicas", default=1))
+
+    def tolerance(self, *, up: bool) -> float:
+        """By what share of the target a reading may differ from it without causing a move."""
+        return amount(dig(self._behavior(up=up), "tolerance", default=_TOLERANCE))
+
+    def stabilization_window(self, *, up: bool) -> float:
+        default = _SCALE_DOWN_WINDOW_SECONDS if self._spec and not up else 0
+        return amount(dig(self._behavior(up=up), "stabilizationWindowSeconds", default=default))
+
+    def _behavior(self, *, up: bool) -> Mapping[str, Any]:
+        rules: Mapping[str, Any] = dig(self._spec, "behavior", "scaleUp" if up else "scaleDown", default={})
+        return rules
+
+    @property
+    def scales_by_cpu_alone(self) -> bool:
+        return all(_is_cpu(metric) for metric in self._metrics)
+
+    @property
+    def cpu_target(self) -> int | None:
+        """The target in percent of the CPU request, if that is its only metric."""
+        if len(self._metrics) != 1 or not self.scales_by_cpu_alone:
+            return None
+        percent: int | None = dig(self._metrics[0], "resource", "target", "averageUtilization")
+        return percent
+
+    def describe(self) -> dict[str, str]:
+        """Its spec in words, by title. What is not set is empty."""
+        max_replicas = self._spec.get("maxReplicas")
+        return {
+            "replicas": f"{self.min_replicas} to {max_replicas}" if max_replicas else "",
+            "scales by": "; ".join(map(_describe_metric, self._metrics)),
+            "scale up": _describe_behavior(self._behavior(up=True)),
+            "scale down": _describe_behavior(self._behavior(up=False)),
+        }
+
+    # --- Its readings
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """In order of time. Of several metrics the highest counts, as it does for the HPA."""
+        found = []
+        for line in self._lines:
+            if ratios := list(self._ratios(line)):
+                found.append(Reading(line["at"], max(ratios)))
+        return found
+
+    def _ratios(self, line: HpaLine) -> Iterator[float]:
+        for metric, status in zip(self._metrics, line["metrics"], strict=False):
+            source = _source_field(metric)
+            target = metric[source]["target"]
+            field = _VALUE_FIELDS.get(target["type"], "value")
+            current = dig(status, source, "current", field)
+            if current is not None:
+                yield amount(current) / amount(target[field])
+
+    @staticmethod
+    def cpu_utilization(line: HpaLine) -> float | None:
+        """The line's reading of CPU, in percent of the request."""
+        for metric in line["metrics"]:
+            if _is_cpu(metric):
+                percent: float | None = dig(metric, "resource", "current", "averageUtilization")
+                return percent
+        return None
+
+    # --- Its conditions
+
+    def limitations(self) -> Iterator[tuple[Limitation, float]]:
+        """Each limitation, with the seconds of the load in which it was seen to hold."""
+        start, end = self._timeline.start, self._timeline.end
+        gaps = [gap for gap in self._timeline.gaps if gap.source == "hpa" and gap.start < end]
+        for limitation in _LIMITATIONS:
+            held = Curve((line["at"], limitation.holds(line)) for line in self._lines)
+            unseen = sum(held.area(max(gap.start, start), min(gap.end, end)) for gap in gaps)
+            yield limitation, held.area(start, end) - unseen
+
+    def obstacle(self, moment: float) -> str | None:
+        """What the HPA itself gave, just before that moment, as the cause of not scaling."""
+        line = next((line for line in reversed(self._lines) if line["at"] < moment), None)
+        if line is None:
+            return None
+        for name, status in _OBSTACLES:
+            condition = line["conditions"].get(name)
+            if condition and condition["status"] == status:
+                return f"{condition['reason']}: {condition['message']}"
+        return None
 
 
-def seconds_in(timeline: Timeline, kind: str, status: str, reason: str | None = None) -> float:
-    """For how much of the load a condition was seen to be so."""
-
-    def holds(line: Line) -> bool:
-        found = line["conditions"].get(kind, {})
-        return found.get("status") == status and reason in (None, found.get("reason"))
-
-    held, start, end = Curve((line["at"], holds(line)) for line in timeline.record["hpa"]), timeline.start, timeline.end
-    unseen = [gap for gap in timeline.gaps if gap.source == "hpa" and gap.start < end]
-    return held.area(start, end) - sum(held.area(max(gap.start, start), min(gap.end, end)) for gap in unseen)
+def _is_cpu(metric: Mapping[str, Any]) -> bool:
+    return bool(dig(metric, "resource", "name") == "cpu")
 
 
-def excuse(timeline: Timeline, end: float) -> str:
-    """What the HPA itself gave as the cause of standing still, just before `end`."""
-    conditions: Line = next((line["conditions"] for line in reversed(timeline.record["hpa"]) if line["at"] < end), {})
-    for kind, status in (("ScalingActive", "False"), ("AbleToScale", "False"), ("ScalingLimited", "True")):
-        if conditions.get(kind, {}).get("status") == status:
-            return f" ({conditions[kind]['reason']}: {conditions[kind]['message']})"
-    return ""
+def _source_field(metric: Mapping[str, Any]) -> str:
+    """A metric of the type ContainerResource has its details under containerResource."""
+    kind: str = metric["type"]
+    return kind[0].lower() + kind[1:]
+
+
+def _describe_metric(metric: Mapping[str, Any]) -> str:
+    source = metric[_source_field(metric)]
+    name = source.get("name") or dig(source, "metric", "name")
+    target = source["target"]
+    value = target.get("averageValue") or target.get("value") or f"{target.get('averageUtilization')}%"
+    return f"{name} at {value}"
+
+
+def _describe_behavior(rules: Mapping[str, Any]) -> str:
+    parts = [_describe_policies(rules)]
+    if rules.get("stabilizationWindowSeconds") is not None:
+        parts.append(f"window {rules['stabilizationWindowSeconds']} s")
+    if "tolerance" in rules:
+        parts.append(f"tolerance {rules['tolerance']}")
+    return ", ".join(filter(None, parts))
+
+
+def _describe_policies(rules: Mapping[str, Any]) -> str:
+    choice = rules.get("selectPolicy")
+    if choice == "Disabled":
+        return "disabled"
+    policies = []
+    for policy in rules.get("policies", ()):
+        unit = "%" if policy["type"] == "Percent" else " pods"
+        policies.append(f"{policy['value']}{unit} in {policy['periodSeconds']} s")
+    text = " or ".join(policies)
+    return f"{text} ({choice})" if choice and len(policies) > 1 else text

@@ -2,87 +2,118 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from typing import Literal
 
-from ..model.record import Line
-from .figures import UnknownError, figures
-from .objective import Breaches
-from .pods import Life
-from .steps import next_upset, steps
-from .timeline import Timeline
+from ..model.lines import DisruptionLine
+from ..model.reasons import Code, Explained
+from .context import Context
+from .missing import MissingError, Reasons
+from .requests import failed_in
+from .steps import next_change
+from .timeline import ROUNDING_SECONDS
 
 # Failures in this time before a disruption show that later ones need not be its doing.
 _BEFORE_SECONDS = 5
 
 
-def describe(timeline: Timeline, began: Line, lives: list[Life], breaches: Breaches) -> dict[str, Any]:
-    record, stage, start = timeline.record, began["stage"], began["at"]
-    end = max(next_upset(timeline, stage), start)
-    ended = next((line for line in record["disruption_end"] if line["stage"] == stage), None)
-    chosen = [life for life in lives if life.name in began["pods"] and life.marks["created"] <= start]
-    # Of a StatefulSet's pods with one name, the last. The eviction itself ends with its stage.
-    victims = list({life.name: life for life in chosen}.values())
-    limit = ended["at"] + 1 if ended else end
-    left = [life.marks["leaving"] for life in victims if life.marks.get("leaving", float("inf")) <= limit]
+class DisruptionSummary(Explained):
+    stage: int
+    action: Literal["drain", "evict"]
+    node: str | None
+    at_s: float
+    pods_evicted: float | None
+    duration_s: float | None
+    requests_lost: float | None
+    replaced_s: float | None
+    recovered_s: float | None
+    error: str | None
 
-    def failed(since: float, until: float) -> int:
-        return sum(sum(line["failed"].values()) for line in record["load"] if since + 1e-3 < line["at"] <= until + 1e-3)
 
-    def duration() -> float:
-        if ended is None or ended["error"]:
-            raise UnknownError("the eviction did not finish")
-        return float(ended["at"] - start)
+class Disruption:
+    """Its effects count until the next change of load, or the next disruption."""
 
-    def alone() -> None:
-        if any(step.up and step.after["number"] == stage for step in steps(timeline)):
-            raise UnknownError("the load rose at the same time")
+    def __init__(self, context: Context, began: DisruptionLine) -> None:
+        self._context, self._timeline, self._began = context, context.timeline, began
+        self._stage, self._start = began["stage"], began["at"]
+        self._end = max(next_change(context.timeline, self._stage), self._start)
+        self._finished = next((line for line in context.record.disruption_ends if line["stage"] == self._stage), None)
 
-    def evicted() -> float:
-        if timeline.blind("pod", start, limit):
-            raise UnknownError("the pods were out of sight")
-        return len(left)
+        # Of a StatefulSet's pods with one name, the last.
+        chosen = {
+            life.name: life
+            for life in context.lives
+            if life.name in began["pods"] and life.marks["created"] <= self._start
+        }
+        self._chosen = len(chosen)
+        # A pod that leaves later was not evicted. The second is for the watch to deliver the last eviction.
+        self._evicting_until = self._finished["at"] + 1 if self._finished else self._end
+        departures = (life.at("leaving") for life in chosen.values())
+        self._evictions = [at for at in departures if at <= self._evicting_until]
 
-    def recovered() -> float:
-        alone()
-        return breaches.recovery(start, end)
+    def summary(self) -> DisruptionSummary:
+        reasons = Reasons()
+        return {
+            "stage": self._stage,
+            "action": self._began["action"],
+            "node": self._began["node"],
+            "at_s": self._timeline.offset(self._start),
+            "pods_evicted": reasons.figure("pods_evicted", self._pods_evicted),
+            "duration_s": reasons.figure("duration_s", self._duration),
+            "requests_lost": reasons.figure("requests_lost", self._requests_lost),
+            "replaced_s": reasons.figure("replaced_s", self._replaced),
+            "recovered_s": reasons.figure("recovered_s", self._recovered),
+            "error": self._finished["error"] if self._finished else "The run ended first.",
+            **reasons.explained(),
+        }
 
-    def lost() -> float:
-        alone()
-        if failed(start - _BEFORE_SECONDS, start):
-            raise UnknownError("requests were failing before it began")
-        return failed(start, end if end < timeline.end else float("inf"))
+    def _pods_evicted(self) -> int:
+        self._timeline.require_watch("pod", self._start, self._evicting_until)
+        return len(self._evictions)
 
-    def replaced() -> float:
-        """Until as many pods are Ready as before, or as are wanted if that is now fewer."""
-        if not victims or evicted() < len(victims):
-            raise UnknownError(f"{len(left)} of {len(victims)} pods were evicted")
-        before, wanted = timeline.ready.at(start), timeline.wanted
-        whole = (
-            since
-            for since, _, _ in (timeline.ready - wanted).pieces(max(left), timeline.end)
-            if timeline.ready.at(since) >= min(before, wanted.at(since))
-        )
-        back = next(whole, None)
-        if timeline.blind("pod", start, back or timeline.end):
-            raise UnknownError("the pods were out of sight")
-        if back is None or back > end:
-            raise UnknownError("the evicted pods were not all replaced before the next change")
-        return float(back - start)
+    def _duration(self) -> float:
+        if self._finished is None or self._finished["error"]:
+            raise MissingError(Code.EVICTION_UNFINISHED, "the eviction did not finish")
+        return self._finished["at"] - self._start
 
-    reasons: dict[str, str] = {}
-    return {
-        "stage": stage,
-        "action": began["action"],
-        "node": began["node"],
-        "at_s": timeline.offset(start),
-        **figures(
-            reasons,
-            pods_evicted=evicted,
-            duration_s=duration,
-            requests_lost=lost,
-            replaced_s=replaced,
-            recovered_s=recovered,
-        ),
-        "error": ended["error"] if ended else "The run ended first.",
-        "reasons": reasons,
-    }
+    def _rule_out_rise(self) -> None:
+        if any(step.up and step.stage == self._stage for step in self._context.steps):
+            raise MissingError(Code.AMBIGUOUS_CAUSE, "the load rose at the same time")
+
+    def _requests_lost(self) -> int:
+        self._rule_out_rise()
+        if self._failed(self._start - _BEFORE_SECONDS, self._start):
+            raise MissingError(Code.AMBIGUOUS_CAUSE, "requests were failing before it began")
+        # Requests that were still open when the load ended fail after that.
+        until = self._end if self._end < self._timeline.end else math.inf
+        return self._failed(self._start, until)
+
+    def _failed(self, start: float, end: float) -> int:
+        seconds = self._context.record.load
+        return sum(failed_in(each) for each in seconds if start < each["at"] - ROUNDING_SECONDS <= end)
+
+    def _replaced(self) -> float:
+        """Seconds until as many pods are Ready as before, or as are wanted if that is now fewer."""
+        timeline = self._timeline
+        if not self._chosen:
+            raise MissingError(Code.NOT_APPLICABLE, "there was no pod to evict")
+        evicted = self._pods_evicted()
+        if evicted < self._chosen:
+            raise MissingError(Code.EVICTION_UNFINISHED, f"{evicted} of {self._chosen} pods were evicted")
+        restored = self._restored()
+        timeline.require_watch("pod", self._start, restored or timeline.end)
+        if restored is None or restored > self._end:
+            raise MissingError(Code.NOT_REPLACED, "the evicted pods were not all replaced before the next change")
+        return restored - self._start
+
+    def _restored(self) -> float | None:
+        ready, wanted = self._timeline.ready, self._timeline.wanted
+        ready_before = ready.at(self._start)
+        for piece in (ready - wanted).pieces(max(self._evictions), self._timeline.end):
+            if ready.at(piece.start) >= min(ready_before, wanted.at(piece.start)):
+                return piece.start
+        return None
+
+    def _recovered(self) -> float:
+        self._rule_out_rise()
+        return self._context.breaches.recovery(self._start, self._end)

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from .curve import Curve
 
-NAMES = ("accuracy_under", "accuracy_over", "timeshare_under", "timeshare_over", "jitter")
-
 
 def elasticity(supply: Curve, demand: Curve, start: float, end: float) -> dict[str, float]:
-    """Accuracies in pods, timeshares from 0 to 1, and jitter in changes a minute."""
-    time = end - start
-    surplus = [(until - since, pods) for since, until, pods in (supply - demand).pieces(start, end)]
-    moves = [sum(abs(by) for _, by in curve.changes(start, end)) for curve in (supply, demand)]
-    values = (
-        sum(-pods * seconds for seconds, pods in surplus if pods < 0) / time,
-        sum(pods * seconds for seconds, pods in surplus if pods > 0) / time,
-        sum(seconds for seconds, pods in surplus if pods < 0) / time,
-        sum(seconds for seconds, pods in surplus if pods > 0) / time,
-        (moves[0] - moves[1]) / (time / 60),
-    )
-    return dict(zip(NAMES, values, strict=True))
+    """The figures by key: accuracies in pods, timeshares from 0 to 1, and jitter in changes a minute."""
+    seconds = end - start
+    surplus = list((supply - demand).pieces(start, end))
+    under = [piece for piece in surplus if piece.value < 0]
+    over = [piece for piece in surplus if piece.value > 0]
+
+    def pods_moved(curve: Curve) -> float:
+        return sum(abs(change) for _, change in curve.changes(start, end))
+
+    return {
+        "accuracy_under": sum(-piece.value * piece.seconds for piece in under) / seconds,
+        "accuracy_over": sum(piece.value * piece.seconds for piece in over) / seconds,
+        "timeshare_under": sum(piece.seconds for piece in under) / seconds,
+        "timeshare_over": sum(piece.seconds for piece in over) / seconds,
+        "jitter": (pods_moved(supply) - pods_moved(demand)) / (seconds / 60),
+    }

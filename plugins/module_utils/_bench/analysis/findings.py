@@ -2,158 +2,215 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import TypedDict
 
-from ..._kube.resources import dig
-from .autoscaler import seconds_in
-from .pods import Life
-from .timeline import Timeline
+from ..model import figures
+from ..model.lines import PodLine
+from ..model.words import count
+from .capacity import even_share
+from .context import Context
+from .disruptions import DisruptionSummary
+from .overall import RunFigures
+from .pods import Life, Mark
+from .reaction import StepSummary
+from .timeline import ROUNDING_SECONDS, Timeline
 
-Summary = Mapping[str, Any]
-Finding = tuple[str, str]
-
-_PHASES = {
-    "metrics_s": "waiting for the HPA to see the load",
-    "deciding_s": "between the HPA's reading and its decision",
-    "creating_s": "waiting for the pod to be created",
-    "node_wait_s": "waiting for a node",
-    "starting_s": "pulling and starting the pod",
-    "turning_ready_s": "waiting for the pod to turn Ready",
-    "first_request_s": "waiting for traffic to reach the Ready pod",
-}
-_CONDITIONS = (
-    ("at_max_replicas", ("ScalingLimited", "True", "TooManyReplicas"), "The HPA was held at maxReplicas"),
-    ("scale_up_limited", ("ScalingLimited", "True", "ScaleUpLimit"), "The HPA was held back by its scale-up policy"),
-    ("no_metrics", ("ScalingActive", "False", None), "The HPA had no usable metrics"),
-    ("unable_to_scale", ("AbleToScale", "False", None), "The HPA was unable to scale"),
-)
-_LONG_SECONDS = 5
+_LONG_NODE_WAIT_SECONDS = 5
+_LONG_START_SECONDS = 30
+# A pod that was Ready only for a moment, or under a trickle of load, may get no request by chance.
+_MIN_MISSED_ANSWERS = 10
 
 
-def findings(timeline: Timeline, lives: list[Life], summary: Summary) -> list[dict[str, str]]:
-    if timeline.end <= timeline.start:
+class Finding(TypedDict):
+    kind: str
+    text: str
+
+
+def _finding(kind: str, text: str) -> Finding:
+    return {"kind": kind, "text": text}
+
+
+def findings(
+    context: Context, run: RunFigures, steps: list[StepSummary], disruptions: list[DisruptionSummary]
+) -> list[Finding]:
+    timeline = context.timeline
+    if not timeline.has_load:
         return []
-    found = (
-        *_service(summary),
-        *_where_the_time_went(summary),
-        *_autoscaler(timeline, summary),
-        *_new_pods(timeline, lives),
+    watched = [life for life in context.new_lives if _watched_to_the_end(timeline, life)]
+    return [
+        *_service(context, run, steps),
+        *_longest_phase(steps),
+        *_autoscaler(context, run, steps),
+        *_node_waits(timeline, watched),
+        *_never_ready(timeline, watched),
+        *_idle_pods(timeline, watched),
         *_health(timeline),
-        *_disruptions(summary),
-    )
-    return [{"kind": kind, "text": text} for kind, text in found]
-
-
-def _count(number: float, noun: str) -> str:
-    return f"{number:g} {noun}{'' if number == 1 else 's'}"
-
-
-def _service(summary: Summary) -> Iterator[Finding]:
-    if outside := summary["outside_objective_s"]:
-        yield "outside_objective", f"The workload was outside the objective for {outside:.0f} s."
-    for step in summary["steps"]:
-        if step["outside_objective_s"] and step["recovered_s"] is None:
-            yield "not_recovered", f"It had not recovered by the end of the step at {step['at_s']:.0f} s."
-            break
-    if failed := summary["requests"]["failed"]:
-        cause, count = next(iter(summary["requests"]["failures"].items()))
-        yield "failed_requests", f"{_count(failed, 'request')} failed, {count} of them by: {cause}."
-
-
-def _where_the_time_went(summary: Summary) -> Iterator[Finding]:
-    whole = [step for step in summary["steps"] if step["first_served_s"] and None not in step["phases"].values()]
-    if step := max(whole, key=lambda step: step["first_served_s"], default=None):
-        name, seconds = max(step["phases"].items(), key=lambda phase: phase[1])
-        yield (
-            "longest_phase",
-            f"After the step at {step['at_s']:.0f} s a new pod answered in {step['first_served_s']:.1f} s. "
-            f"The largest part, {seconds:.1f} s, was spent {_PHASES[name]}.",
-        )
-
-
-def _autoscaler(timeline: Timeline, summary: Summary) -> Iterator[Finding]:
-    for kind, condition, text in _CONDITIONS:
-        if (seconds := seconds_in(timeline, *condition)) >= 1:
-            yield kind, f"{text} for {seconds:.0f} s."
-    steps, replicas = summary["steps"], summary["replicas"]
-    if replicas["start"] is not None and replicas["peak"] == replicas["start"] and not timeline.blind_share("target"):
-        yield "never_scaled", "The autoscaler never added a pod."
-    turns = sum(before["direction"] != after["direction"] for before, after in pairwise(steps))
-    if (summary["direction_changes"] or 0) > turns + 1:
-        changes = summary["direction_changes"]
-        yield "oscillation", f"The replicas changed direction {changes} times, and the load {_count(turns, 'time')}."
-    if pods := summary["overshoot_pods"]:
-        yield (
-            "overshoot",
-            f"The HPA asked for up to {_count(pods, 'pod')} more than the load demanded, its headroom included.",
-        )
-
-
-def _new_pods(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:
-    new = [life for life in lives if timeline.start <= life.marks["created"] < timeline.end]
-    if timeline.blind_share("pod"):
-        new = [life for life in new if not timeline.blind("pod", life.marks["created"], timeline.end)]
-
-    def waited(life: Life, since: str, until: str) -> float:
-        end = min(life.marks.get(mark, timeline.end) for mark in (until, "leaving"))
-        return end - life.marks.get(since, end)
-
-    waiting = [life for life in new if waited(life, "created", "scheduled") >= _LONG_SECONDS]
-    if waiting:
-        longest = max(waited(life, "created", "scheduled") for life in waiting)
-        never = sum("scheduled" not in life.marks for life in waiting)
-        ending = f", and {never} never got one." if never else "."
-        yield "waited_for_nodes", f"{_count(len(waiting), 'pod')} waited up to {longest:.0f} s for nodes{ending}"
-    stuck = [
-        life for life in new if "ready" not in life.marks and waited(life, "scheduled", "ready") >= 6 * _LONG_SECONDS
+        *map(_disruption, disruptions),
     ]
+
+
+# --- The service
+
+
+def _service(context: Context, run: RunFigures, steps: list[StepSummary]) -> Iterator[Finding]:
+    if outside := run["outside_objective_s"]:
+        yield _finding("outside_objective", f"The workload was outside the objective for {outside:.0f} s.")
+    for index, step in enumerate(steps):
+        if step["outside_objective_s"] and step["recovered_s"] is None:
+            yield _finding("not_recovered", _late_recovery(context, index))
+            break
+    if failed := run["requests"]["failed"]:
+        cause, number = next(iter(run["requests"]["failures"].items()))
+        yield _finding("failed_requests", f"{count(failed, 'request')} failed, {number:,} of them with: {cause}.")
+
+
+def _late_recovery(context: Context, index: int) -> str:
+    """How a step without a recovery ended, and when the workload did recover."""
+    timeline, breaches, step = context.timeline, context.breaches, context.steps[index]
+    last_breach = breaches.within(step.start, step.end)[-1]
+    when = f"when {_what_ended(context, index)} at {timeline.offset(step.end):.0f} s"
+    back_for = step.end - last_breach.end
+    if back_for >= 0.5:
+        text = f"The workload had been back within the objective for only {back_for:.0f} s {when}."
+    else:
+        subject = "Latency" if breaches.last_cause(step.end) == "latency" else "The error rate"
+        text = f"{subject} was still over the objective {when}."
+    if step.end >= timeline.end:
+        return text
+    recovered = breaches.first_recovery(last_breach.start, timeline.end)
+    if recovered is None:
+        return f"{text} It had not recovered when the load ended at {timeline.offset(timeline.end):.0f} s."
+    return f"{text} It recovered at {timeline.offset(recovered):.0f} s."
+
+
+def _what_ended(context: Context, index: int) -> str:
+    step, later = context.steps[index], context.steps[index + 1 :]
+    if later and abs(later[0].start - step.end) < ROUNDING_SECONDS:
+        return "the load rose" if later[0].up else "the load fell"
+    return "the load ended" if step.end >= context.timeline.end else "a disruption began"
+
+
+def _longest_phase(steps: list[StepSummary]) -> Iterator[Finding]:
+    complete = [step for step in steps if step["first_served_s"] and None not in step["phases"].values()]
+    if not complete:
+        return
+    step = max(complete, key=lambda step: step["first_served_s"] or 0)
+    phase = max(figures.of(figures.PHASE, direction="up"), key=lambda phase: phase.value_in(step) or 0)
+    yield _finding(
+        "longest_phase",
+        f"After the step at {step['at_s']:.0f} s a new pod answered in {step['first_served_s']:.1f} s. "
+        f'The longest phase was "{phase.title}", with {phase.value_in(step):.1f} s.',
+    )
+
+
+def _disruption(disruption: DisruptionSummary) -> Finding:
+    what = f"The drain of {disruption['node']}" if disruption["action"] == "drain" else "The eviction"
+    evicted = disruption["pods_evicted"]
+    effect = "fell into a watch gap" if evicted is None else f"removed {count(evicted, 'pod')}"
+    parts = [f"{what} at {disruption['at_s']:.0f} s {effect}"]
+    if disruption["requests_lost"] is not None:
+        parts.append(f"{count(disruption['requests_lost'], 'request')} failed")
+    if disruption["replaced_s"] is not None:
+        parts.append(f"the replacements were Ready after {disruption['replaced_s']:.1f} s")
+    text = "; ".join(parts) + "."
+    if disruption["error"]:
+        text += f" {disruption['error']}"
+    return _finding("disruption", text)
+
+
+# --- The autoscaler
+
+
+def _autoscaler(context: Context, run: RunFigures, steps: list[StepSummary]) -> Iterator[Finding]:
+    for limitation, seconds in context.autoscaler.limitations():
+        if seconds >= 1:
+            yield _finding(limitation.kind, f"{limitation.text} for {seconds:.0f} s.")
+
+    replicas = run["replicas"]
+    never_grew = replicas["start"] is not None and replicas["peak"] == replicas["start"]
+    if never_grew and not context.timeline.gap_share("target"):
+        yield _finding("never_scaled", "The autoscaler never added a pod.")
+
+    of_replicas = run["direction_changes"] or 0
+    of_load = sum(before["direction"] != after["direction"] for before, after in pairwise(steps))
+    if of_replicas > of_load + 1:
+        text = f"The replicas changed direction {count(of_replicas, 'time')}, and the load {count(of_load, 'time')}."
+        yield _finding("oscillation", text)
+
+    if pods := run["overshoot_pods"]:
+        text = f"The HPA asked for up to {count(pods, 'pod')} more than the load demanded, its headroom included."
+        yield _finding("overshoot", text)
+
+
+# --- The pods
+
+
+def _watched_to_the_end(timeline: Timeline, life: Life) -> bool:
+    return not timeline.gap_share("pod") or not timeline.has_gap("pod", life.marks["created"], timeline.end)
+
+
+def _waited(timeline: Timeline, life: Life, since: Mark, until: Mark) -> float:
+    """Seconds between two marks. The wait also ends when the pod leaves, or with the load."""
+    end = min(life.marks.get(until, timeline.end), life.marks.get("leaving", timeline.end))
+    return end - life.marks.get(since, end)
+
+
+def _node_waits(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:
+    waits = {life: _waited(timeline, life, "created", "scheduled") for life in lives}
+    waiting = [life for life, seconds in waits.items() if seconds >= _LONG_NODE_WAIT_SECONDS]
+    if not waiting:
+        return
+    text = f"{count(len(waiting), 'pod')} waited up to {max(waits.values()):.0f} s for nodes"
+    if unscheduled := sum("scheduled" not in life.marks for life in waiting):
+        text += f", and {unscheduled} never got one"
+    yield _finding("waited_for_nodes", f"{text}.")
+
+
+def _never_ready(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:
+    unready = [life for life in lives if "ready" not in life.marks]
+    stuck = [life for life in unready if _waited(timeline, life, "scheduled", "ready") >= _LONG_START_SECONDS]
     if stuck:
         cause = next((f" ({life.trouble})" for life in stuck if life.trouble), "")
-        yield "never_ready", f"{_count(len(stuck), 'pod')} got a node and never became Ready{cause}."
-    # A pod that was Ready only for a moment, or under a trickle of load, may simply not have had its turn.
-    idle = [life for life in new if not life.doubt and _turns_missed(timeline, life) >= 10]
-    if idle and not any("served" in life.marks for life in new):
-        kept = dig(timeline.record.header, "settings", "keep_alive")
-        yield "no_traffic", "No new pod received traffic." + (" Kept connections stay with the old pods." * bool(kept))
-    elif idle:
-        yield "idle_pods", f"{len(idle)} of {_count(len(new), 'new pod')} received no traffic while Ready."
+        yield _finding("never_ready", f"{count(len(stuck), 'pod')} got a node and never became Ready{cause}.")
 
 
-def _turns_missed(timeline: Timeline, life: Life) -> float:
-    """The answers that a pod which gave none would have given under even balancing."""
+def _idle_pods(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:
+    identified = [life for life in lives if not life.unidentified]
+    idle = [life for life in identified if _missed_answers(timeline, life) >= _MIN_MISSED_ANSWERS]
+    if not idle:
+        return
+    if any("served" in life.marks for life in lives):
+        yield _finding("idle_pods", f"{len(idle)} of {count(len(lives), 'new pod')} received no traffic while Ready.")
+        return
+    text = "No new pod received traffic."
+    if timeline.record.header["settings"].get("keep_alive"):
+        text += " Connections that are kept alive stay with the old pods."
+    yield _finding("no_traffic", text)
+
+
+def _missed_answers(timeline: Timeline, life: Life) -> float:
+    """The answers that a Ready pod which gave none would have given under even balancing."""
     if "served" in life.marks or "ready" not in life.marks:
         return 0
-    first, last = (int(life.marks.get(mark, timeline.end) - timeline.start) for mark in ("ready", "leaving"))
-    return float(sum(s["ok"] / max(timeline.ready.at(s["at"]), 1) for s in timeline.record["load"][first + 1 : last]))
+    first = int(life.marks["ready"] - timeline.start) + 1
+    last = int(life.marks.get("leaving", timeline.end) - timeline.start)
+    return sum(even_share(timeline, second) for second in timeline.record.load[first:last])
 
 
 def _health(timeline: Timeline) -> Iterator[Finding]:
-    last: dict[str, Mapping[str, Any]] = {}
-    seen: Counter[str] = Counter()
-    for line in timeline.record["pod"]:
-        before, last[line["uid"]] = last.get(line["uid"]), line
-        if before and timeline.start <= line["at"] < timeline.end and not (line["terminating"] or line.get("gone")):
-            seen["restarts"] += max(line.get("restarts", 0) - before.get("restarts", 0), 0)
-            seen["unready"] += before["ready"] and not line["ready"]
-    if seen["restarts"]:
-        yield "restarts", f"Containers restarted {_count(seen['restarts'], 'time')} under the load."
-    if seen["unready"]:
-        text = f"Pods lost their readiness {_count(seen['unready'], 'time')}, and took no traffic meanwhile."
-        yield "lost_readiness", text
-
-
-def _disruptions(summary: Summary) -> Iterator[Finding]:
-    for each in summary["disruptions"]:
-        what = f"The drain of {each['node']}" if each["action"] == "drain" else "The eviction"
-        pods = (
-            "was not seen whole" if each["pods_evicted"] is None else f"removed {_count(each['pods_evicted'], 'pod')}"
-        )
-        parts = [f"{what} at {each['at_s']:.0f} s {pods}"]
-        if each["requests_lost"] is not None:
-            parts.append(f"{_count(each['requests_lost'], 'request')} failed")
-        if each["replaced_s"] is not None:
-            parts.append(f"the replacements were Ready after {each['replaced_s']:.1f} s")
-        yield "disruption", "; ".join(parts) + "." + (f" {each['error']}" if each["error"] else "")
+    restarts = lost_readiness = 0
+    previous: dict[str, PodLine] = {}
+    for line in timeline.record.pods:
+        before = previous.get(line["uid"])
+        previous[line["uid"]] = line
+        leaving = line["terminating"] or line.get("gone")
+        if before and timeline.during_load(line["at"]) and not leaving:
+            restarts += max(line.get("restarts", 0) - before.get("restarts", 0), 0)
+            lost_readiness += before["ready"] and not line["ready"]
+    if restarts:
+        yield _finding("restarts", f"Containers restarted {count(restarts, 'time')} under the load.")
+    if lost_readiness:
+        text = f"Pods lost their readiness {count(lost_readiness, 'time')}, and took no traffic meanwhile."
+        yield _finding("lost_readiness", text)

@@ -1,61 +1,113 @@
-"""The user's objective for latency and errors, and when the workload was outside it."""
+"""When the workload was outside the user's objective for latency and errors, and when it recovered."""
 
 from __future__ import annotations
 
 import math
 from itertools import accumulate
+from typing import Literal, NamedTuple
 
 from ..model.latency import percentile
+from ..model.lines import LoadLine
 from ..model.objective import Objective
-from ..model.record import Line
-from .figures import UnknownError
-from .timeline import Timeline
+from ..model.reasons import Code
+from .missing import MissingError
+from .requests import failed_in
+from .timeline import ROUNDING_SECONDS, Timeline
 
-# Back within the objective means for this long, or to the end of the step if that is at least _LEAST_HOLD away.
+Cause = Literal["latency", "errors"]
+
+# A recovery counts if it lasts this long. At the end of a step the shorter time is enough.
 _HOLD_SECONDS = 30
-_LEAST_HOLD_SECONDS = 5
+_HOLD_AT_END_SECONDS = 5
 
 
-def _missed(objective: Objective, second: Line, *, overdue: bool) -> bool:
-    """`overdue` says that some request has waited too long. That decides a second in which none ended."""
-    failed = sum(second["failed"].values())
-    if not failed + second["ok"]:
-        return overdue
-    slowest = percentile(second["latency"], objective.percentile) or 0
-    return slowest > objective.latency_ms or failed / (failed + second["ok"]) > objective.error_rate
+class Span(NamedTuple):
+    start: float
+    end: float
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+def _cause(objective: Objective, second: LoadLine, *, overdue: bool) -> Cause | None:
+    """Why a second is outside the objective, if it is.
+
+    `overdue` says that some request has waited too long. That decides a second in which no request ended.
+    """
+    failed = failed_in(second)
+    ended = failed + second["ok"]
+    if not ended:
+        return "latency" if overdue else None
+    if failed / ended > objective.error_rate:
+        return "errors"
+    latency = percentile(second["latency"], objective.percentile) or 0
+    return "latency" if latency > objective.latency_ms else None
 
 
 class Breaches:
     """The spans of the load, in whole seconds, that were outside the objective."""
 
     def __init__(self, timeline: Timeline, objective: Objective) -> None:
-        seconds = timeline.record["load"]
-        sent = list(accumulate(second["sent"] for second in seconds))
-        ended = accumulate(second["ok"] + sum(second["failed"].values()) for second in seconds)
-        patience = math.ceil(objective.latency_ms / 1000)
-        self.spans: list[tuple[float, float]] = []
-        for index, (second, done) in enumerate(zip(seconds, ended, strict=True)):
-            start, end = second["at"] - 1, min(second["at"], timeline.end)
-            overdue = index >= patience and sent[index - patience] > done
-            if end - start > 1e-3 and _missed(objective, second, overdue=overdue):
-                if self.spans and start - self.spans[-1][1] < 0.5:
-                    start = self.spans.pop()[0]
-                self.spans.append((start, end))
+        self.spans: list[Span] = []
+        self._causes: list[tuple[float, Cause]] = []  # By the start of each such second.
 
-    def _within(self, start: float, end: float) -> list[tuple[float, float]]:
-        cut = ((max(since, start), min(until, end)) for since, until in self.spans)
-        return [(since, until) for since, until in cut if until - since > 1e-3]
+        seconds = timeline.record.load
+        sent_so_far = list(accumulate(second["sent"] for second in seconds))
+        ended_so_far = list(accumulate(second["ok"] + failed_in(second) for second in seconds))
+        allowed = math.ceil(objective.latency_ms / 1000)
+        for index, second in enumerate(seconds):
+            span = Span(second["at"] - 1, min(second["at"], timeline.end))
+            overdue = index >= allowed and sent_so_far[index - allowed] > ended_so_far[index]
+            cause = _cause(objective, second, overdue=overdue)
+            if cause and span.seconds > ROUNDING_SECONDS:
+                self._add(span, cause)
+
+    def _add(self, second: Span, cause: Cause) -> None:
+        self._causes.append((second.start, cause))
+        if self.spans and second.start - self.spans[-1].end < 0.5:
+            self.spans[-1] = Span(self.spans[-1].start, second.end)
+        else:
+            self.spans.append(second)
+
+    def within(self, start: float, end: float) -> list[Span]:
+        """The spans, cut to that time."""
+        cut = (Span(max(span.start, start), min(span.end, end)) for span in self.spans)
+        return [span for span in cut if span.seconds > ROUNDING_SECONDS]
 
     def seconds(self, start: float, end: float) -> float:
-        return sum(until - since for since, until in self._within(start, end))
+        return sum(span.seconds for span in self.within(start, end))
+
+    def last_cause(self, moment: float) -> Cause:
+        """The cause of the last second outside the objective before that moment. There must be one."""
+        return next(cause for start, cause in reversed(self._causes) if start < moment - ROUNDING_SECONDS)
 
     def recovery(self, start: float, end: float) -> float:
-        """Seconds from `start` until the workload is back within the objective to stay, after its longest breach."""
-        spans = self._within(start, end)
+        """Seconds from `start` until the workload is back within the objective to stay, after its longest breach.
+
+        Here # is a second outside the objective:
+
+            start                                                        end
+              |..#....########....##..................................#....|
+                      longest       ^ recovered, since it holds for 30 s
+        """
+        spans = self.within(start, end)
         if not spans:
-            raise UnknownError("the workload never left the objective")
-        spans = spans[spans.index(max(spans, key=lambda span: round(span[1] - span[0], 3))) :]
-        for (_, back), (again, _) in zip(spans, [*spans[1:], (end, end)], strict=True):
-            if again - back >= (_LEAST_HOLD_SECONDS if again == end else _HOLD_SECONDS) - 1e-3:
-                return back - start
-        raise UnknownError("the workload did not come back within the objective")
+            raise MissingError(Code.NEVER_LEFT_OBJECTIVE, "the workload never left the objective")
+        longest = max(spans, key=lambda span: round(span.seconds, 3))
+        recovered = self.first_recovery(longest.start, end)
+        if recovered is None:
+            raise MissingError(Code.NOT_RECOVERED, "the workload did not come back within the objective")
+        return recovered - start
+
+    def first_recovery(self, start: float, end: float) -> float | None:
+        """The end of the first breach from `start` on after which the workload stayed within the objective."""
+        spans = self.within(start, end)
+        for index, span in enumerate(spans):
+            if index + 1 < len(spans):
+                held, needed = spans[index + 1].start - span.end, _HOLD_SECONDS
+            else:
+                held, needed = end - span.end, _HOLD_AT_END_SECONDS
+            if held >= needed - ROUNDING_SECONDS:
+                return span.end
+        return None

@@ -1,91 +1,214 @@
-"""The figures of a whole run: what it cost, how it swung, and how supply met demand."""
+"""The figures of a whole run: how it served, what it cost, how it swung, and how supply met demand."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Literal, TypedDict
 
+from ..model import figures
+from ..model.latency import PERCENTILES, merged, percentile
+from ..model.lines import Source
+from ..model.reasons import Code, Explained, Reason
 from . import capacity
+from .context import Context
 from .curve import Curve
-from .elasticity import NAMES, elasticity
-from .figures import UnknownError, figures
-from .objective import Breaches
-from .pods import Life
-from .steps import steps
-from .timeline import Timeline
+from .elasticity import elasticity
+from .missing import MissingError, Reasons
+from .requests import Requests, count_requests
+from .timeline import WATCHED, count, is_finished
 
-# Over gaps of up to this share of the load, the last state seen is taken to hold.
-_MAX_BLIND = 0.01
+# Over watch gaps of up to this share of the load, the last state seen is taken to hold.
+_MAX_GAP_SHARE = 0.01
+_NO_LOAD = Reason(Code.NO_LOAD, "no load was sent")
+_NO_ANSWERS = Reason(Code.NO_ANSWERS, "no request was answered")
 
 
-def overall(timeline: Timeline, lives: list[Life], breaches: Breaches, given: float | None) -> dict[str, Any]:
-    start, end = timeline.start, timeline.end
-    reasons: dict[str, str] = {}
-    per_pod = given or figures(reasons, capacity=lambda: capacity.measured_capacity(timeline, lives))["capacity"]
-    needs = capacity.demand(timeline, per_pod) if per_pod else []
+class Extremes(TypedDict):
+    start: int | None
+    peak: int | None
+    end: int | None
 
-    def watched(source: str | None) -> None:
-        if end <= start:
-            raise UnknownError("no load was sent")
-        if source and timeline.blind_share(source) > _MAX_BLIND:
-            raise UnknownError(f"the cluster was out of sight for over {_MAX_BLIND:.0%} of the load")
 
-    def over_the_load(source: str | None, way: Callable[[float, float], float]) -> Callable[[], float]:
-        def figure() -> float:
-            watched(source)
-            return way(start, end)
+class Interval(TypedDict):
+    from_s: float
+    to_s: float
 
-        return figure
 
-    def demand() -> Curve:
-        if not needs:
-            raise UnknownError(reasons["capacity"])
-        return Curve(needs)
+class Capacity(TypedDict):
+    per_pod: float | None
+    source: Literal["given", "measured"] | None
 
-    def overshoot(start: float, end: float) -> float:
-        """The most by which a step up took the replicas above both the demand and where they had been."""
-        wanted = timeline.wanted
-        if not (rises := [step for step in steps(timeline) if step.up]):
-            raise UnknownError("the load never rose")
-        # Until the next rise, since the HPA may still be climbing when a short step has ended.
-        ends = [*(step.start for step in rises[1:]), end]
-        excess = (
-            wanted.peak(step.start, until) - max(demand().peak(step.start, until), wanted.at(step.start))
-            for step, until in zip(rises, ends, strict=True)
-        )
-        return max(0, *excess)
 
-    found = figures(
-        reasons,
-        outside_objective_s=over_the_load(None, breaches.seconds),
-        overshoot_pods=over_the_load("target", overshoot),
-        direction_changes=over_the_load("target", lambda start, end: turns(timeline.wanted, start, end)),
-        pod_seconds=over_the_load("pod", timeline.count("pod", _holds_a_place).area),
-        node_seconds=over_the_load("node", timeline.count("node", lambda node: True).area),
-    )
-    try:
-        watched("pod")
-        elastic: Mapping[str, float | None] = {
-            name: round(value, 4) for name, value in elasticity(timeline.ready, demand(), start, end).items()
+class Demand(TypedDict):
+    at_s: float
+    pods: int
+
+
+class RunFigures(Explained):
+    coverage: float | None
+    requests: Requests
+    error_rate: float | None
+    latency_ms: dict[str, float | None]  # By the names of PERCENTILES.
+    replicas: Extremes
+    nodes: Extremes
+    outside_objective_s: float | None
+    overshoot_pods: float | None
+    direction_changes: float | None
+    pod_seconds: float | None
+    node_seconds: float | None
+    outside_objective: list[Interval]
+    capacity: Capacity
+    demand: list[Demand]
+    elasticity: dict[str, float | None]
+
+
+class Overall:
+    def __init__(self, context: Context, given_capacity: float | None) -> None:
+        self._context, self._timeline = context, context.timeline
+        self._start, self._end = context.timeline.start, context.timeline.end
+        self._reasons = Reasons()
+        self._capacity = self._find_capacity(given_capacity)
+        per_pod = self._capacity["per_pod"]
+        self._demand = capacity.demand(self._timeline, per_pod) if per_pod else []
+
+    def summary(self) -> RunFigures:
+        timeline, reasons = self._timeline, self._reasons
+        requests = count_requests(timeline.record.load)
+        return {
+            "coverage": self._coverage(),
+            "requests": requests,
+            "error_rate": self._error_rate(requests),
+            "latency_ms": self._latency(),
+            "replicas": self._replicas(),
+            "nodes": self._nodes(),
+            "outside_objective_s": reasons.figure("outside_objective_s", self._outside_objective),
+            "overshoot_pods": reasons.figure("overshoot_pods", self._overshoot),
+            "direction_changes": reasons.figure("direction_changes", self._direction_changes),
+            "pod_seconds": reasons.figure("pod_seconds", self._pod_seconds),
+            "node_seconds": reasons.figure("node_seconds", self._node_seconds),
+            "outside_objective": [
+                {"from_s": timeline.offset(span.start), "to_s": timeline.offset(span.end)}
+                for span in self._context.breaches.spans
+            ],
+            "capacity": self._capacity,
+            "demand": [{"at_s": timeline.offset(at), "pods": pods} for at, pods in self._demand],
+            "elasticity": self._elasticity(),
+            **reasons.explained(),
         }
-    except UnknownError as unknown:
-        elastic, reasons["elasticity"] = dict.fromkeys(NAMES), str(unknown)
-    return found | {
-        "outside_objective": [
-            {"from_s": timeline.offset(since), "to_s": timeline.offset(until)} for since, until in breaches.spans
-        ],
-        "capacity": {"per_pod": per_pod, "source": "given" if given else "measured" if per_pod else None},
-        "demand": [{"at_s": timeline.offset(at), "pods": pods} for at, pods in needs],
-        "elasticity": elastic,
-        "reasons": reasons,
-    }
 
+    def _require_load(self) -> None:
+        if not self._timeline.has_load:
+            raise MissingError(_NO_LOAD.code, _NO_LOAD.text)
 
-def turns(curve: Curve, start: float, end: float) -> int:
-    """How often it went from rising to falling or back."""
-    return sum(before * after < 0 for (_, before), (_, after) in pairwise(curve.changes(start, end)))
+    def _require_watch(self, source: Source) -> None:
+        """Give up a figure over the whole load if its watch was disconnected for too much of it."""
+        self._require_load()
+        if self._timeline.gap_share(source) > _MAX_GAP_SHARE:
+            text = f"the watch of {WATCHED[source]} was disconnected for over {_MAX_GAP_SHARE:.0%} of the load"
+            raise MissingError(Code.WATCH_GAP, text)
 
+    def _coverage(self) -> float | None:
+        coverage = self._timeline.coverage
+        if coverage is None:
+            self._reasons.add("coverage", _NO_LOAD)
+            return None
+        return round(coverage, 4)
 
-def _holds_a_place(pod: Mapping[str, Any]) -> bool:
-    return bool(pod.get("node")) and pod["phase"] not in ("Succeeded", "Failed")
+    # --- Service
+
+    def _error_rate(self, requests: Requests) -> float | None:
+        ended = requests["ok"] + requests["failed"]
+        if not ended:
+            self._reasons.add("error_rate", _NO_ANSWERS)
+            return None
+        return requests["failed"] / ended
+
+    def _latency(self) -> dict[str, float | None]:
+        histogram = merged(line["latency"] for line in self._timeline.record.load)
+        found = {name: percentile(histogram, percent) for name, percent in PERCENTILES.items()}
+        if None in found.values():
+            self._reasons.add("latency_ms", _NO_ANSWERS)
+        return found
+
+    def _outside_objective(self) -> float:
+        self._require_load()
+        return self._context.breaches.seconds(self._start, self._end)
+
+    # --- Size
+
+    def _replicas(self) -> Extremes:
+        series = [(line["at"], line["desired"]) for line in self._timeline.record.targets]
+        return self._extremes("replicas", "target", series)
+
+    def _nodes(self) -> Extremes:
+        seconds = self._timeline.each_second("node", self._timeline.record.nodes)
+        series = [(at, sum(node["ready"] == "True" for node in nodes)) for at, nodes in seconds]
+        return self._extremes("nodes", "node", series)
+
+    def _extremes(self, key: str, source: Source, series: list[tuple[float, int]]) -> Extremes:
+        before = [value for at, value in series if at <= self._start]
+        during = [value for at, value in series if self._start < at <= self._end]
+        values = before[-1:] + during
+        if not (self._timeline.has_load and values):
+            unseen = Reason(Code.WATCH_GAP, f"the watch of {WATCHED[source]} was disconnected")
+            self._reasons.add(key, unseen if self._timeline.has_load else _NO_LOAD)
+            return {"start": None, "peak": None, "end": None}
+        return {
+            "start": before[-1] if before else None,
+            "peak": max(values),
+            "end": None if self._timeline.has_gap(source, self._end, self._end) else values[-1],
+        }
+
+    # --- Cost
+
+    def _pod_seconds(self) -> float:
+        self._require_watch("pod")
+        on_a_node = count(self._timeline.record.pods, lambda pod: bool(pod.get("node")) and not is_finished(pod))
+        return on_a_node.area(self._start, self._end)
+
+    def _node_seconds(self) -> float:
+        self._require_watch("node")
+        return count(self._timeline.record.nodes, lambda node: True).area(self._start, self._end)
+
+    def _direction_changes(self) -> int:
+        """How often the replicas went from rising to falling, or back."""
+        self._require_watch("target")
+        changes = [change for _, change in self._timeline.wanted.changes(self._start, self._end)]
+        return sum(before * after < 0 for before, after in pairwise(changes))
+
+    def _overshoot(self) -> float:
+        """The most by which a step up took the replicas above both the demand and where they had been."""
+        self._require_watch("target")
+        rises = [step.start for step in self._context.steps if step.up]
+        if not rises:
+            raise MissingError(Code.NOT_APPLICABLE, "the load never rose")
+        wanted, demand = self._timeline.wanted, self._demand_curve()
+        overshoot: float = 0
+        # Each counts until the next rise, since the autoscaler may still be climbing when a short step has ended.
+        for start, end in pairwise([*rises, self._end]):
+            justified = max(demand.peak(start, end), wanted.at(start))
+            overshoot = max(overshoot, wanted.peak(start, end) - justified)
+        return overshoot
+
+    # --- Elasticity
+
+    def _find_capacity(self, given: float | None) -> Capacity:
+        if given:
+            return {"per_pod": given, "source": "given"}
+        measured = self._reasons.figure("capacity", lambda: capacity.measured_capacity(self._context))
+        return {"per_pod": measured, "source": "measured" if measured else None}
+
+    def _demand_curve(self) -> Curve:
+        if self._capacity["per_pod"] is None:
+            reason = self._reasons["capacity"]
+            raise MissingError(reason.code, reason.text)
+        return Curve(self._demand)
+
+    def _elasticity(self) -> dict[str, float | None]:
+        try:
+            self._require_watch("pod")
+            found = elasticity(self._timeline.ready, self._demand_curve(), self._start, self._end)
+        except MissingError as missing:
+            self._reasons.add("elasticity", missing.reason)
+            return {figure.key: None for figure in figures.of(figures.RUN) if figure.path[0] == "elasticity"}
+        return {key: round(value, 4) for key, value in found.items()}

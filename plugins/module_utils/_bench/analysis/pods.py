@@ -2,101 +2,148 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from typing import Literal
 
-from ..model.record import Line
-from .figures import UnknownError, figures
+from ..model.lines import PodLine
+from ..model.reasons import Code, Explained
+from .missing import MissingError, Reasons
 from .timeline import ORDER_SECONDS, Timeline
 
+Mark = Literal["created", "scheduled", "started", "ready", "served", "leaving", "gone"]
+
 # Each phase, by the marks that it runs between.
-PHASES = {
+PHASES: dict[str, tuple[Mark, Mark]] = {
     "node_wait_s": ("created", "scheduled"),
     "starting_s": ("scheduled", "started"),
     "turning_ready_s": ("started", "ready"),
     "first_request_s": ("ready", "served"),
 }
-_REPORTED_WITHIN_SECONDS = 3
-_NEVER = {
-    "scheduled": "the pod never got a node",
-    "started": "the pod never started",
-    "ready": "the pod never became Ready",
-    "served": "the pod answered no request",
+_NEVER_REACHED: dict[Mark, tuple[Code, str]] = {
+    "scheduled": (Code.POD_NOT_SCHEDULED, "the pod never got a node"),
+    "started": (Code.POD_NOT_STARTED, "the pod never started"),
+    "ready": (Code.POD_NOT_READY, "the pod never became Ready"),
 }
+_START_REPORTED_WITHIN_SECONDS = 3
 
 
-@dataclass
+class PodSummary(Explained):
+    name: str
+    node: str | None
+    stage: int | None  # Of the step that added it.
+    created_s: float
+    node_wait_s: float | None
+    starting_s: float | None
+    turning_ready_s: float | None
+    first_request_s: float | None
+
+
+@dataclass(eq=False)
 class Life:
     name: str
     node: str | None = None
-    marks: dict[str, float] = field(default_factory=dict)  # Those of PHASES, `leaving` and `gone`.
+    marks: dict[Mark, float] = field(default_factory=dict)  # When it first reached each state.
     trouble: str | None = None
-    doubt: str | None = None  # Why its first answer cannot be told.
+    unidentified: str | None = None  # Why its answers cannot be told from those of other pods.
 
-    def mark(self, name: str) -> float:
-        if name in self.marks:
-            return self.marks[name]
-        lacking = next(each for each in _NEVER if each not in self.marks)
-        if lacking == "served":
-            raise UnknownError(self.doubt or _NEVER[lacking])
-        raise UnknownError(_NEVER[lacking] + (f" ({self.trouble})" if self.trouble else ""))
+    def at(self, mark: Mark) -> float:
+        """When it reached the mark. Infinite if it never did."""
+        return self.marks.get(mark, math.inf)
 
-
-def lives(timeline: Timeline) -> list[Life]:
-    """In order of creation."""
-    found: dict[str, Life] = {}
-    for line in timeline.record["pod"]:
-        life = found.setdefault(line["uid"], Life(line["name"]))
-        life.node, life.trouble = line.get("node") or life.node, line.get("trouble") or life.trouble
-        started = line.get("started") or line["ready"]
-        reached = {
-            "created": True,
-            "scheduled": life.node or started,
-            "started": started,
-            "ready": line["ready"],
-            "leaving": line["terminating"] or line.get("gone"),
-            "gone": line.get("gone"),
-        }
-        if started and "started" not in life.marks:
-            life.marks["started"] = max(_start(line), life.marks.get("scheduled") or float(line["at"]))
-        life.marks = {name: line["at"] for name, is_so in reached.items() if is_so} | life.marks
-    answers = {name: at for line in timeline.record["load"] for name, at in line["first_answers"].items()}
-    named = any(life.name in answers for life in found.values())
-    for life in found.values():
-        if not named:
-            life.doubt = "the answers do not name their pod"
-        elif answers.get(life.name, float("inf")) < life.marks["created"]:  # A StatefulSet reuses names.
-            life.doubt = "an added pod has the name of an earlier one"
-        elif life.name in answers:
-            life.marks["served"] = answers[life.name]
-    return list(found.values())
+    def require(self, mark: Mark) -> float:
+        """When it reached the mark. If it never did, the reason names the first state that it missed."""
+        if mark in self.marks:
+            return self.marks[mark]
+        for earlier, (code, text) in _NEVER_REACHED.items():
+            if earlier not in self.marks:
+                raise MissingError(code, f"{text} ({self.trouble})" if self.trouble else text)
+        if self.unidentified:
+            raise MissingError(Code.POD_UNIDENTIFIED, self.unidentified)
+        raise MissingError(Code.POD_NOT_SERVING, "the pod answered no request")
 
 
-def _start(line: Line) -> float:
-    """A kubelet tells of a start a second or so late. Its own stamp is in whole seconds, and by its own clock."""
-    seen: float = line["at"]
-    stamp: float | None = line.get("started_at")
-    return min(stamp + 0.5, seen) if stamp and 0 <= seen - stamp <= _REPORTED_WITHIN_SECONDS else seen
+def find_lives(timeline: Timeline) -> list[Life]:
+    """Every pod of the record, in order of creation."""
+    by_uid: dict[str, Life] = {}
+    for line in timeline.record.pods:
+        _advance(by_uid.setdefault(line["uid"], Life(line["name"])), line)
+    lives = list(by_uid.values())
+    first_answers = {name: at for line in timeline.record.load for name, at in line["first_answers"].items()}
+    _mark_first_answers(lives, first_answers)
+    return lives
 
 
-def phase(timeline: Timeline, life: Life, name: str) -> float:
-    first, last = PHASES[name]
-    start, end = life.mark(first), life.mark(last)
-    if timeline.blind("pod", start, start if last == "served" else end):
-        raise UnknownError("the pods were out of sight")
+def _advance(life: Life, line: PodLine) -> None:
+    """Mark the states that the line shows for the first time. One line may show several."""
+    at, marks = line["at"], life.marks
+    life.node = line.get("node") or life.node
+    life.trouble = line.get("trouble") or life.trouble
+    started = line.get("started") or line["ready"]
+
+    marks.setdefault("created", at)
+    if life.node or started:
+        marks.setdefault("scheduled", at)
+    if started:
+        marks.setdefault("started", max(_start_time(line), marks["scheduled"]))
+    if line["ready"]:
+        marks.setdefault("ready", at)
+    if line["terminating"] or line.get("gone"):
+        marks.setdefault("leaving", at)
+    if line.get("gone"):
+        marks.setdefault("gone", at)
+
+
+def _start_time(line: PodLine) -> float:
+    """When the pod's containers started.
+
+    A kubelet reports a start a second or so late, so its own stamp is better. That is in whole seconds and by the
+    node's clock, so it is used only if it is plausible.
+    """
+    seen, stamp = line["at"], line.get("started_at")
+    if stamp and 0 <= seen - stamp <= _START_REPORTED_WITHIN_SECONDS:
+        return min(stamp + 0.5, seen)
+    return seen
+
+
+def _mark_first_answers(lives: list[Life], first_answers: dict[str, float]) -> None:
+    answers_name_pods = any(life.name in first_answers for life in lives)
+    for life in lives:
+        if not answers_name_pods:
+            life.unidentified = "the answers do not name their pod"
+        elif first_answers.get(life.name, math.inf) < life.marks["created"]:  # A StatefulSet reuses names.
+            life.unidentified = "an added pod has the name of an earlier one"
+        elif life.name in first_answers:
+            life.marks["served"] = first_answers[life.name]
+
+
+def require_phase_watched(timeline: Timeline, start: float, end: float, last: Mark) -> None:
+    """Give up a phase that a watch gap touches. A first answer comes from the generator, and needs no watch."""
+    timeline.require_watch("pod", start, start if last == "served" else end)
+
+
+def _phase(timeline: Timeline, life: Life, first: Mark, last: Mark) -> float:
+    start, end = life.require(first), life.require(last)
+    require_phase_watched(timeline, start, end, last)
     if end < start - ORDER_SECONDS:
-        raise UnknownError("the pod answered before it was seen Ready")
+        raise MissingError(Code.OUT_OF_ORDER, "the pod answered before it was seen Ready")
     return max(end - start, 0)
 
 
-def describe(timeline: Timeline, life: Life, stage: int | None) -> dict[str, Any]:
-    reasons: dict[str, str] = {}
+def summarise_pod(timeline: Timeline, life: Life, stage: int | None) -> PodSummary:
+    reasons = Reasons()
+
+    def phase(key: str) -> float | None:
+        return reasons.figure(key, lambda: _phase(timeline, life, *PHASES[key]))
+
     return {
         "name": life.name,
         "node": life.node,
         "stage": stage,
         "created_s": timeline.offset(life.marks["created"]),
-        **figures(reasons, **{name: partial(phase, timeline, life, name) for name in PHASES}),
-        "reasons": reasons,
+        "node_wait_s": phase("node_wait_s"),
+        "starting_s": phase("starting_s"),
+        "turning_ready_s": phase("turning_ready_s"),
+        "first_request_s": phase("first_request_s"),
+        **reasons.explained(),
     }

@@ -1,245 +1,229 @@
-"""How long the cluster took to answer one step, and where that time went."""
+"""How long the cluster took to answer one step, and where that time went.
+
+A step up, along the added pod that answered first. Above are the moments, and below the phases between them:
+
+    step      seen      decided    created    scheduled   started         ready           served
+     |---------|----------|----------|-----------|----------|---------------|---------------|
+      metrics    deciding   creating   node_wait   starting   turning_ready   first_request
+
+A step down:
+
+    step      seen      decided                    the last surplus pod is gone
+     |---------|----------|------------------------------|
+      metrics    deciding             removing
+
+decision.py has the rules for `seen` and `decided`. If the decision is missing, so is all that follows it.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
-from typing import Any
 
-from ..._kube.resources import dig
-from . import autoscaler, pods
-from .figures import UnknownError, figures
-from .objective import Breaches
-from .pods import Life
-from .steps import Step, level, words
-from .timeline import ORDER_SECONDS, Timeline
+from ..model.figures import Direction
+from ..model.reasons import Code, Explained
+from . import pods
+from .context import Context
+from .decision import INSTANT, Decision
+from .missing import MissingError, Reasons
+from .pods import Life, Mark
+from .steps import Step, describe_load
+from .timeline import ORDER_SECONDS
 
-MARKS = ("seen_s", "decision_s", "first_ready_s", "first_served_s", "last_ready_s", "scaled_down_s", "recovered_s")
-# The HPA writes its status after it has scaled.
-_STATUS_SECONDS = 2
+
+class StepSummary(Explained):
+    stage: int
+    direction: Direction
+    at_s: float
+    end_s: float
+    load_before: str
+    load_after: str
+    decision_s: float | None
+    first_ready_s: float | None
+    first_served_s: float | None
+    seen_s: float | None
+    last_ready_s: float | None
+    scaled_down_s: float | None
+    recovered_s: float | None
+    outside_objective_s: float | None
+    replicas_before: float | None
+    replicas_after: float | None
+    phases: dict[str, float | None]  # Those of the step's direction, in order.
 
 
 class Reaction:
-    """Each mark is a moment, or raises the reason why there is none."""
+    def __init__(self, context: Context, step: Step) -> None:
+        self.step = step
+        self._context, self._timeline = context, context.timeline
+        self._decision = Decision(context, step)
+        self.added = self._added_pods()
 
-    def __init__(self, timeline: Timeline, step: Step, lives: list[Life], readings: list[tuple[float, float]]) -> None:
-        self._timeline, self._step, self._lives, self._readings = timeline, step, lives, readings
-        self._moves = [at for at, by in timeline.wanted.changes(timeline.start - 1e-6, step.end) if by * step.sign > 0]
-        # The stabilization window delays every move, so one that comes sooner answers the load before.
-        self._delay = max(autoscaler.window(timeline, up=step.up) - timeline.sync_period, 0)
-        self._earliest = step.start + self._delay
-        self._first_move = next((at for at in self._moves if at >= self._earliest), None)
-        self._reading_before = next((ratio for at, ratio in reversed(readings) if at <= step.start), 1)
+    def summary(self) -> StepSummary:
+        step, reasons = self.step, Reasons()
 
-    def describe(self, breaches: Breaches) -> dict[str, Any]:
-        timeline, step = self._timeline, self._step
+        def time_until(key: str, moment: Callable[[], float]) -> float | None:
+            return reasons.figure(key, lambda: moment() - step.start)
 
-        def since_start(mark: Callable[[], float]) -> Callable[[], float]:
-            return lambda: mark() - step.start
-
-        def of_the_load(way: Callable[[float, float], float]) -> Callable[[], float]:
-            def figure() -> float:
-                self._in_sight(None, step.start, step.end)
-                return way(step.start, step.end)
-
-            return figure
-
-        reasons: dict[str, str] = {}
         return {
-            "stage": step.after["number"],
-            "direction": "up" if step.up else "down",
-            "at_s": timeline.offset(step.start),
-            "end_s": timeline.offset(step.end),
-            "load_before": words(step.before),
-            "load_after": words(step.after),
-            **figures(
-                reasons,
-                decision_s=since_start(self._decided),
-                first_ready_s=since_start(self._first_ready),
-                first_served_s=since_start(lambda: self._first_to_answer().mark("served")),
-                seen_s=since_start(self._seen),
-                last_ready_s=since_start(self._last_ready),
-                scaled_down_s=since_start(self._scaled_down),
-                recovered_s=of_the_load(breaches.recovery),
-                outside_objective_s=of_the_load(breaches.seconds),
-                replicas_before=partial(self._wanted, step.start - 1e-6),
-                replicas_after=partial(self._wanted, step.end - 1e-6),
-            ),
-            "phases": figures(reasons, **self._phases()),
-            "reasons": reasons,
+            "stage": step.stage,
+            "direction": step.direction,
+            "at_s": self._timeline.offset(step.start),
+            "end_s": self._timeline.offset(step.end),
+            "load_before": describe_load(step.before),
+            "load_after": describe_load(step.after),
+            "decision_s": time_until("decision_s", self._decision.decided),
+            "first_ready_s": time_until("first_ready_s", self._first_ready),
+            "first_served_s": time_until("first_served_s", self._first_served),
+            "seen_s": time_until("seen_s", self._decision.seen),
+            "last_ready_s": time_until("last_ready_s", self._last_ready),
+            "scaled_down_s": time_until("scaled_down_s", self._scaled_down),
+            "recovered_s": reasons.figure("recovered_s", self._recovery),
+            "outside_objective_s": reasons.figure("outside_objective_s", self._outside_objective),
+            "replicas_before": reasons.figure("replicas_before", lambda: self._replicas_before(step.start)),
+            "replicas_after": reasons.figure("replicas_after", lambda: self._replicas_before(step.end)),
+            "phases": {key: reasons.figure(key, compute) for key, compute in self._phases().items()},
+            **reasons.explained(),
         }
 
-    def added(self) -> list[Life]:
+    def _recovery(self) -> float:
+        self.step.require_time()
+        return self._context.breaches.recovery(self.step.start, self.step.end)
+
+    def _outside_objective(self) -> float:
+        self.step.require_time()
+        return self._context.breaches.seconds(self.step.start, self.step.end)
+
+    def _replicas_before(self, moment: float) -> float:
+        self.step.require_time()
+        just_before = moment - INSTANT
+        self._timeline.require_watch("target", just_before, just_before)
+        return self._timeline.wanted.at(just_before)
+
+    # --- A step up
+
+    def _added_pods(self) -> list[Life]:
         """The pods created from the step's first move up to its end."""
-        if self._first_move is None or not self._step.up:
+        step, move = self.step, self._decision.first_move
+        if move is None or not step.up:
             return []
-        start = max(self._first_move - ORDER_SECONDS, self._step.start)
-        disrupted = [line["at"] for line in self._timeline.record["disruption"] if line["at"] >= self._step.end]
-        end = min([self._step.end + ORDER_SECONDS, *disrupted])
-        return [life for life in self._lives if start <= life.marks["created"] < end]
+        start = max(move - ORDER_SECONDS, step.start)
+        later_disruptions = [line["at"] for line in self._context.record.disruptions if line["at"] >= step.end]
+        end = min([step.end + ORDER_SECONDS, *later_disruptions])
+        return [life for life in self._context.lives if start <= life.marks["created"] < end]
 
-    def _wanted(self, moment: float) -> float:
-        self._in_sight("target", moment, moment)
-        return self._timeline.wanted.at(moment)
-
-    def _in_sight(self, source: str | None, start: float, end: float) -> None:
-        if self._step.end <= self._step.start:
-            raise UnknownError("the run ended first")
-        if source and self._timeline.blind(source, start, end):
-            what = {"target": "the scale target was", "hpa": "the HPA was", "pod": "the pods were"}[source]
-            raise UnknownError(f"{what} out of sight")
-
-    def _not_a_ramp(self, what: str) -> None:
-        step = self._step
-        if any(
-            0 < step.start - after["at"] < self._timeline.carry_over and (level(after) - level(before)) * step.sign > 0
-            for before, after in pairwise(self._timeline.record["stage"])
-        ):
-            raise UnknownError(f"the load had just moved the same way, so the {what} may answer that")
-
-    def _seen(self) -> float:
-        """The first reading that has moved with the load and calls for a change of replicas."""
-        timeline, step = self._timeline, self._step
-        limit = step.end if self._first_move is None else self._first_move + _STATUS_SECONDS
-        tolerance = autoscaler.tolerance(timeline, up=step.up)
-        calls = (
-            at
-            for at, ratio in self._readings
-            if step.start < at < limit
-            and (ratio - 1) * step.sign > tolerance + 1e-9
-            and (ratio - self._reading_before) * step.sign > autoscaler.TOLERANCE
-        )
-        seen = next(calls, None)
-        self._in_sight("hpa", step.start, seen or limit)
-        if seen is None:
-            raise UnknownError("no reading of the HPA moved with the load to beyond its target")
-        self._not_a_ramp("reading")
-        since = max(seen - timeline.carry_over, timeline.start)
-        until = min(seen, self._first_move or seen) - ORDER_SECONDS
-        if any(by * step.sign < 0 for _, by in timeline.ready.changes(since, until)):
-            raise UnknownError("the number of Ready pods had just changed, which moves the reading too")
-        return seen if self._first_move is None else min(seen, self._decided())
-
-    def _decided(self) -> float:
-        step, decided = self._step, self._first_move
-        self._in_sight("target", step.start, decided or step.end)
-        if decided is None and any(at >= step.start for at in self._moves):
-            raise UnknownError("the autoscaler's moves came within its stabilization window, so from the load before")
-        if decided is None:
-            excuse = autoscaler.excuse(self._timeline, step.end)
-            raise UnknownError(f"the autoscaler did not scale {'up' if step.up else 'down'} in this step{excuse}")
-        behind = step.up and self._reading_before > 1 + autoscaler.tolerance(self._timeline, up=True)
-        if behind or any(decided - self._timeline.carry_over < at < self._earliest for at in self._moves):
-            raise UnknownError("the autoscaler was still answering the load before")
-        self._not_a_ramp("decision")
-        if self._by_the_load_before(decided - self._delay):
-            raise UnknownError("the autoscaler chose to move before its reading showed the change of load")
+    def _require_own_pods(self) -> float:
+        """Give up a figure unless the added pods can only come from the step's decision. Returns that moment."""
+        timeline, decided = self._timeline, self._decision.decided()
+        if not self.step.up:
+            raise MissingError(Code.NOT_APPLICABLE, "the load fell")
+        before = decided - ORDER_SECONDS
+        if timeline.existing.at(before) < timeline.wanted.at(before):
+            raise MissingError(Code.AMBIGUOUS_CAUSE, "pods that were wanted earlier had yet to be created")
+        if any(line["stage"] == self.step.stage for line in timeline.record.disruptions):
+            text = "pods were evicted as the load rose, and their replacements look like added ones"
+            raise MissingError(Code.AMBIGUOUS_CAUSE, text)
         return decided
 
-    def _by_the_load_before(self, move: float) -> bool:
-        """Noise, or the same load over another number of pods, can tip the HPA just as the load changes."""
-        timeline, step = self._timeline, self._step
-        if move - step.start > timeline.carry_over or not any(at <= step.start for at, _ in self._readings):
-            return False
-        self._in_sight("hpa", step.start, move)
-        pods = [count for _, _, count in timeline.ready.pieces(step.start - timeline.carry_over, move - ORDER_SECONDS)]
-        unchanged = self._reading_before * max((max if step.up else min)(pods), 1) / max(pods[-1], 1)
-        since = (ratio for at, ratio in self._readings if step.start < at < move + _STATUS_SECONDS)
-        return not any((ratio - unchanged) * step.sign > autoscaler.TOLERANCE for ratio in since)
-
-    def _new_pods(self) -> list[Life]:
-        before = self._decided() - ORDER_SECONDS
-        if not self._step.up:
-            raise UnknownError("the load fell")
-        if self._timeline.existing.at(before) < self._timeline.wanted.at(before):
-            raise UnknownError("pods that were wanted earlier had yet to be created")
-        if any(line["stage"] == self._step.after["number"] for line in self._timeline.record["disruption"]):
-            raise UnknownError("pods were evicted as the load rose, and their replacements look like added ones")
-        return self.added()
-
-    def _first_to_be_ready(self) -> Life:
-        ready = [life for life in self._new_pods() if "ready" in life.marks]
-        first = min(ready, key=lambda life: life.marks["ready"], default=None)
-        self._in_sight("pod", self._decided(), first.marks["ready"] if first else self._timeline.end)
-        if first is None:
-            raise UnknownError("no added pod became Ready")
-        return first
+    def _moments(self, mark: Mark) -> list[float]:
+        """When each added pod reached the mark, of those that did."""
+        return [life.marks[mark] for life in self.added if mark in life.marks]
 
     def _first_ready(self) -> float:
-        return self._first_to_be_ready().marks["ready"]
+        decided = self._require_own_pods()
+        ready = self._moments("ready")
+        self._timeline.require_watch("pod", decided, min(ready, default=self._timeline.end))
+        if not ready:
+            raise MissingError(Code.POD_NOT_READY, "no added pod became Ready")
+        return min(ready)
 
     def _last_ready(self) -> float:
-        self._first_ready()
-        added = self._new_pods()
-        ready = [life.marks["ready"] for life in added if "ready" in life.marks]
-        self._in_sight("pod", self._decided(), max(ready) if len(ready) == len(added) else self._timeline.end)
-        if len(ready) < len(added):
-            raise UnknownError(f"{len(added) - len(ready)} of the {len(added)} added pods never became Ready")
-        if len(added) < (wanted := self._added_replicas()):
-            raise UnknownError(f"only {len(added)} of the {wanted:g} wanted pods were created")
+        timeline, step = self._timeline, self.step
+        self._first_ready()  # Without a first there is no last, for the same reason.
+        ready, added = self._moments("ready"), len(self.added)
+        never_ready = added - len(ready)
+        timeline.require_watch("pod", self._decision.decided(), timeline.end if never_ready else max(ready))
+        if never_ready:
+            raise MissingError(Code.POD_NOT_READY, f"{never_ready} of the {added} added pods never became Ready")
+        wanted = timeline.wanted.peak(step.start, step.end) - timeline.wanted.at(step.start - INSTANT)
+        if added < wanted:
+            raise MissingError(Code.POD_NOT_CREATED, f"only {added} of the {wanted:g} wanted pods were created")
         return max(ready)
 
-    def _added_replicas(self) -> float:
-        wanted, step = self._timeline.wanted, self._step
-        return wanted.peak(step.start, step.end) - wanted.at(step.start - 1e-6)
+    def _first_served(self) -> float:
+        self._first_ready()  # A pod must be Ready to answer.
+        for life in self.added:
+            if life.unidentified:
+                raise MissingError(Code.POD_UNIDENTIFIED, life.unidentified)
+        served = self._moments("served")
+        if not served:
+            raise MissingError(Code.POD_NOT_SERVING, "no added pod answered a request")
+        return min(served)
 
-    def _first_to_answer(self) -> Life:
-        self._first_ready()
-        added = self._new_pods()
-        if doubt := next((life.doubt for life in added if life.doubt), None):
-            raise UnknownError(doubt)
-        if not (served := [life for life in added if "served" in life.marks]):
-            raise UnknownError("no added pod answered a request")
-        return min(served, key=lambda life: life.marks["served"])
+    # --- A step down
 
     def _scaled_down(self) -> float:
         """When the last surplus pod was gone."""
-        timeline, step = self._timeline, self._step
+        timeline, step = self._timeline, self.step
         if step.up:
-            raise UnknownError("the load rose")
-        decided = self._decided()
-        self._in_sight("target", decided, step.end)
-        wanted = timeline.wanted.at(step.end - 1e-6)
-        least = dig(timeline.record.last("subject"), "hpa", "minReplicas", default=1)
-        # A reading from before the last move was of more pods than are left.
-        at, ratio = next(((at, ratio) for at, ratio in reversed(self._readings) if at < step.end), (decided, 1))
-        needed = math.ceil(ratio * timeline.wanted.at(at - _STATUS_SECONDS))
-        if max(needed, least) < wanted and ratio < 1 - autoscaler.tolerance(timeline, up=False):
-            raise UnknownError("the autoscaler had not finished scaling down when the step ended")
-        last = self._moves[-1]
-        done = (since for since, _, count in timeline.existing.pieces(last, timeline.end) if count <= wanted)
-        gone = next(done, None)
-        self._in_sight("pod", decided, gone or timeline.end)
+            raise MissingError(Code.NOT_APPLICABLE, "the load rose")
+        decided = self._decision.decided()
+        timeline.require_watch("target", decided, step.end)
+        wanted = timeline.wanted.at(step.end - INSTANT)
+        if self._would_scale_below(wanted):
+            text = "the autoscaler had not finished scaling down when the step ended"
+            raise MissingError(Code.SCALE_DOWN_UNFINISHED, text)
+        since_last_move = timeline.existing.pieces(self._decision.moves[-1], timeline.end)
+        gone = next((piece.start for piece in since_last_move if piece.value <= wanted), None)
+        timeline.require_watch("pod", decided, gone or timeline.end)
         if gone is None or gone > step.end:
-            raise UnknownError("the surplus pods were not gone when the step ended")
+            raise MissingError(Code.SCALE_DOWN_UNFINISHED, "the surplus pods were not gone when the step ended")
         return gone
 
+    def _would_scale_below(self, replicas: float) -> bool:
+        """Whether the step's last reading calls for still fewer replicas.
+
+        The reading may be from before the last move, so it is applied to the replicas of its own time. Example: 0.1 of
+        the target with 3 replicas calls for 1, so a move to 2 was not the last.
+        """
+        autoscaler = self._context.autoscaler
+        last = next((reading for reading in reversed(autoscaler.readings) if reading.at < self.step.end), None)
+        if last is None or last.ratio >= 1 - autoscaler.tolerance(up=False):
+            return False
+        replicas_then = self._timeline.wanted.at(last.at - autoscaler.status_delay)
+        needed = max(math.ceil(last.ratio * replicas_then), autoscaler.min_replicas)
+        return needed < replicas
+
+    # --- Phases
+
     def _phases(self) -> dict[str, Callable[[], float]]:
-        step = self._step
-        first = {
-            "metrics_s": lambda: self._seen() - step.start,
-            "deciding_s": lambda: self._decided() - self._seen(),
+        seen, decided = self._decision.seen, self._decision.decided
+        phases: dict[str, Callable[[], float]] = {
+            "metrics_s": lambda: seen() - self.step.start,
+            "deciding_s": lambda: decided() - seen(),
         }
-        if not step.up:
-            return first | {"removing_s": lambda: self._scaled_down() - self._decided()}
-        legs = {"creating_s": (None, "created"), **pods.PHASES}
-        return first | {name: partial(self._leg, *marks) for name, marks in legs.items()}
+        if self.step.up:
+            phases["creating_s"] = partial(self._pod_phase, None, "created")
+            phases |= {key: partial(self._pod_phase, *marks) for key, marks in pods.PHASES.items()}
+        else:
+            phases["removing_s"] = lambda: self._scaled_down() - decided()
+        return phases
 
-    def _leg(self, first: str | None, last: str) -> float:
-        """A part of the way of the pod that answered first, or else that was Ready first, or else came first."""
-        life = self._leader()
-        decided, served = self._decided(), life.marks.get("served", math.inf)
+    def _pod_phase(self, first: Mark | None, last: Mark) -> float:
+        """The time between two marks of the leading pod. Without a first mark it counts from the decision.
 
-        def moment(mark: str | None) -> float:  # Separate watches deliver the marks, so their order can slip.
-            return decided if mark is None else max(min(life.mark(mark), served), decided)
+        The leading pod is the one that answered first, or else was Ready first, or else was created first.
+        """
+        decided = self._require_own_pods()
+        if not self.added:
+            raise MissingError(Code.POD_NOT_CREATED, "no pod was created")
+        leader = min(self.added, key=lambda life: (life.at("served"), life.at("ready")))
 
-        start, end = moment(first), moment(last)
-        self._in_sight("pod", start, start if last == "served" else end)
+        def moment(mark: Mark) -> float:
+            # Separate watches deliver the marks, so their order can slip. Clamped, the phases still add up.
+            return max(min(leader.require(mark), leader.at("served")), decided)
+
+        start = moment(first) if first else decided
+        end = moment(last)
+        pods.require_phase_watched(self._timeline, start, end, last)
         return end - start
-
-    def _leader(self) -> Life:
-        if not (added := self._new_pods()):
-            raise UnknownError("no pod was created")
-        return min(added, key=lambda life: [life.marks.get(mark, math.inf) for mark in ("served", "ready")])

@@ -1,26 +1,35 @@
-"""A record in time: when the load ran, when the cluster was out of sight, and its state at each second."""
+"""A record in time: when the load ran, where the watches have gaps, and the cluster's state at each moment."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
-from ..model.record import Line, Record
+from ..model.lines import LostLine, ObjectLine, PodLine, Source, StageLine
+from ..model.reasons import Code
+from ..model.record import Record
 from .curve import Curve
+from .missing import MissingError
 
-SOURCES = ("target", "hpa", "pod", "node")
-# What a watch missed arrives just after it is back, so a stamp from then is not the time of the change.
+Object = TypeVar("Object", bound=ObjectLine)
+
+WATCHED: dict[Source, str] = {"target": "the scale target", "hpa": "the HPA", "pod": "the pods", "node": "the nodes"}
+# What a watch missed arrives just after it has reconnected, so a stamp from then is not the time of the change.
 _REPLAY_SECONDS = 1
 # A decision and its pods come over separate watches, so a pod may arrive first by this much.
 ORDER_SECONDS = 0.25
-# Between the HPA's decisions, and between the metrics' readings, unless the run set its own.
-CYCLE_SECONDS = 15
+# Stamps in the record are rounded, so moments that are closer than this are the same.
+ROUNDING_SECONDS = 1e-3
 
 
 @dataclass(frozen=True)
 class Gap:
-    source: str
+    """A time in which one watch was disconnected. If it never reconnected, `end` is infinite."""
+
+    source: Source
     start: float
     end: float
     reason: str
@@ -31,86 +40,121 @@ class Timeline:
 
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.start: float = (record.last("load_start") or record.header)["at"]
-        last = record["load_end"] or record["load"]
-        self.end: float = last[-1]["at"] if last else self.start
-        self.gaps = [gap for source in SOURCES for gap in self._gaps(source) if gap.end > self.start]
-        settings = record.header["settings"]
-        self.sync_period: float = settings.get("local_sync_period") or CYCLE_SECONDS
-        # For this long after a change of load or of replicas, the HPA's next move may still belong to that.
-        self.carry_over: float = self.sync_period + (settings.get("local_metrics_resolution") or CYCLE_SECONDS) + 1
+        self.start = record.load_start["at"] if record.load_start else record.header["at"]
+        self.end = self._end()
+        self.gaps = [gap for source in WATCHED for gap in self._gaps(source) if gap.end > self.start]
+
+    def _end(self) -> float:
+        if self.record.load_end:
+            return self.record.load_end["at"]
+        return self.record.load[-1]["at"] if self.record.load else self.start
+
+    @property
+    def has_load(self) -> bool:
+        return self.end > self.start
+
+    @property
+    def whole_seconds(self) -> int:
+        return int(self.end - self.start + ROUNDING_SECONDS)
 
     def offset(self, moment: float) -> float:
         """Seconds into the load."""
         return round(moment - self.start, 3)
 
-    def _gaps(self, source: str) -> Iterator[Gap]:
-        losses, returns = (
-            [line for line in self.record[kind] if line["source"] == source] for kind in ("lost", "synced")
-        )
-        if not returns:
-            yield Gap(source, self.record.header["at"], float("inf"), "It was never seen.")
-        by_end: dict[float, list[Line]] = {}
-        for loss in losses:
-            back = next((line["at"] for line in returns if line["at"] > loss["at"]), float("inf"))
-            by_end.setdefault(back, []).append(loss)
-        for back, causes in by_end.items():
-            yield Gap(source, causes[0]["at"], back, " Then: ".join(each["reason"] for each in causes))
+    def during_load(self, moment: float) -> bool:
+        return self.start <= moment < self.end
+
+    def stages(self) -> list[tuple[StageLine, float]]:
+        """Each stage, with its end."""
+        stages = self.record.stages
+        ends = [*(stage["at"] for stage in stages[1:]), self.end]
+        return list(zip(stages, ends, strict=False))
+
+    def _gaps(self, source: Source) -> Iterator[Gap]:
+        connections = [line["at"] for line in self.record.synced if line["source"] == source]
+        if not connections:
+            yield Gap(source, self.record.header["at"], math.inf, "The watch never connected.")
+        losses_by_end: dict[float, list[LostLine]] = {}
+        for loss in self.record.lost:
+            if loss["source"] == source:
+                end = next((at for at in connections if at > loss["at"]), math.inf)
+                losses_by_end.setdefault(end, []).append(loss)
+        for end, losses in losses_by_end.items():
+            yield Gap(source, losses[0]["at"], end, " Then: ".join(loss["reason"] for loss in losses))
 
     @property
     def coverage(self) -> float | None:
-        """The share of the load's time in which everything was in sight."""
-        return 1 - self.blind_share(*SOURCES) if self.end > self.start else None
+        """The share of the load's time in which all watches were connected."""
+        return 1 - self.gap_share(*WATCHED) if self.has_load else None
 
-    def blind_share(self, *sources: str) -> float:
-        blind, reached = 0.0, self.start
-        for gap in sorted((gap for gap in self.gaps if gap.source in sources), key=lambda gap: gap.start):
+    def gap_share(self, *sources: Source) -> float:
+        """The share of the load's time in which any of these watches was disconnected."""
+        gaps = sorted((gap for gap in self.gaps if gap.source in sources), key=lambda gap: gap.start)
+        seconds, counted_until = 0.0, self.start
+        for gap in gaps:
             end = min(gap.end, self.end)
-            blind += max(end - max(gap.start, reached), 0)
-            reached = max(reached, end)
-        return blind / (self.end - self.start)
+            seconds += max(end - max(gap.start, counted_until), 0)
+            counted_until = max(counted_until, end)
+        return seconds / (self.end - self.start)
 
-    def blind(self, source: str, start: float, end: float) -> bool:
-        """Whether any moment from `start` to `end` is in doubt."""
+    def has_gap(self, source: Source, start: float, end: float) -> bool:
+        """Whether the watch may have missed or delayed a change at any moment from `start` to `end`."""
         return any(gap.source == source and gap.start < end and start < gap.end + _REPLAY_SECONDS for gap in self.gaps)
 
-    def count(self, source: str, counts: Callable[[Line], bool]) -> Curve:
-        """How many of the objects were so, at each moment."""
-        members: set[str] = set()
-        points = []
-        for line in self.record[source]:
-            (members.add if counts(line) and not line.get("gone") else members.discard)(line["uid"])
-            points.append((line["at"], len(members)))
-        return Curve(points)
+    def require_watch(self, source: Source, start: float, end: float) -> None:
+        """Give up a figure if the watch that it relies on has a gap from `start` to `end`."""
+        if self.has_gap(source, start, end):
+            raise MissingError(Code.WATCH_GAP, f"the watch of {WATCHED[source]} was disconnected")
 
     @cached_property
     def wanted(self) -> Curve:
-        return Curve((line["at"], line["desired"]) for line in self.record["target"])
+        """The scale target's spec.replicas."""
+        return Curve((line["at"], line["desired"]) for line in self.record.targets)
 
     @cached_property
     def ready(self) -> Curve:
-        return self.count("pod", _serves)
+        """The pods that take traffic."""
+        return count(self.record.pods, lambda pod: pod["ready"] and not pod["terminating"])
 
     @cached_property
     def existing(self) -> Curve:
-        return self.count("pod", lambda pod: pod["phase"] not in ("Succeeded", "Failed"))
+        """The pods that have not finished, including those that are pending or terminating."""
+        return count(self.record.pods, lambda pod: not is_finished(pod))
 
-    def states(self, source: str) -> Iterator[tuple[float, Iterable[Line]]]:
-        """The objects at each whole second of the load. Seconds in a gap are left out."""
-        if self.end <= self.start:
+    def each_second(self, source: Source, lines: Iterable[Object]) -> Iterator[tuple[float, Iterable[Object]]]:
+        """The objects at each whole second of the load, from the lines of `source`. Seconds in a gap are left out."""
+        if not self.has_load:
             return
-        lines, state = iter(self.record[source]), {}
-        line = next(lines, None)
-        for second in range(int(self.end - self.start + 1e-3) + 1):
+        objects: dict[str, Object] = {}
+        remaining = iter(lines)
+        line = next(remaining, None)
+        for second in range(self.whole_seconds + 1):
             at = self.start + second
             while line and line["at"] <= at:
-                state[line["uid"]] = line
+                objects[line["uid"]] = line
                 if line.get("gone"):
-                    del state[line["uid"]]
-                line = next(lines, None)
-            if not self.blind(source, at, at):
-                yield at, state.values()
+                    del objects[line["uid"]]
+                line = next(remaining, None)
+            if not self.has_gap(source, at, at):
+                yield at, objects.values()
 
 
-def _serves(pod: Line) -> bool:
-    return bool(pod["ready"] and not pod["terminating"])
+def count(lines: Iterable[Object], condition: Callable[[Object], bool]) -> Curve:
+    """How many of the objects met the condition, at each moment."""
+    members: set[str] = set()
+    points = []
+    for line in lines:
+        if condition(line) and not line.get("gone"):
+            members.add(line["uid"])
+        else:
+            members.discard(line["uid"])
+        points.append((line["at"], len(members)))
+    return Curve(points)
+
+
+def is_finished(pod: PodLine) -> bool:
+    return pod["phase"] in ("Succeeded", "Failed")
+
+
+def is_pending(pod: PodLine) -> bool:
+    return pod["phase"] == "Pending" and not pod["terminating"]

@@ -1,4 +1,4 @@
-"""A run's values over time, as a chart draws them. What was out of sight is None."""
+"""A run's values over time, as a chart draws them. A value in a watch gap is None."""
 
 from __future__ import annotations
 
@@ -7,19 +7,23 @@ import statistics
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from ..._kube.resources import dig
 from ..model.latency import percentile
-from ..model.record import Line
-from . import autoscaler
+from ..model.lines import LoadLine, NodeLine, Source
+from .autoscaler import Autoscaler
 from .curve import Curve
-from .timeline import Timeline
+from .overall import Demand
+from .requests import failed_in, offered_in
+from .timeline import Timeline, count, is_pending
 
-_FINEST = 5  # States a second, in a short run.
+_MAX_STATES_A_SECOND = 5
+# Makes one point of several values.
 _Fold = Callable[[list[float]], float]
 
 
 @dataclass(frozen=True)
 class Track:
+    """Evenly spaced values."""
+
     first_s: float
     step_s: float
     values: list[float | None]
@@ -30,37 +34,25 @@ class Track:
 
 
 class Tracks:
-    """A long run has several seconds to a point, which then shows the worst of them, or for a rate their mean."""
+    """Makes tracks of about `points` values at most.
+
+    A long run has several seconds to a point, which then shows the worst of them, or for a rate their mean.
+    """
 
     def __init__(self, timeline: Timeline, points: int) -> None:
-        self._timeline = timeline
-        self._seconds = int(timeline.end - timeline.start + 1e-3)
+        self._timeline, self._record = timeline, timeline.record
+        self._seconds = timeline.whole_seconds
         self.step_s = max(math.ceil(self._seconds / points), 1)
-        self._per_second = min(max(points // (self._seconds + 1), 1), _FINEST)
-
-    def _track(self, first_s: float, values: list[float | None], fold: _Fold) -> Track:
-        groups = (values[index : index + self.step_s] for index in range(0, len(values), self.step_s))
-        known = ([value for value in group if value is not None] for group in groups)
-        return Track(first_s, self.step_s, [round(fold(each), 2) if each else None for each in known])
-
-    def _of_load(self, value: Callable[[Line], float | None], fold: _Fold) -> Track:
-        """Each second's value stands in its middle. A last part of a second would look like a drop in the rates."""
-        return self._track(0.5, [value(line) for line in self._timeline.record["load"][: self._seconds]], fold)
-
-    def _of_state(self, source: str, value: Callable[[float], float | None], fold: _Fold = max) -> Track:
-        timeline = self._timeline
-        moments = (timeline.start + index / self._per_second for index in range(self._seconds * self._per_second + 1))
-        track = self._track(0, [None if timeline.blind(source, at, at) else value(at) for at in moments], fold)
-        return replace(track, step_s=track.step_s / self._per_second)
+        self._states_a_second = min(max(points // (self._seconds + 1), 1), _MAX_STATES_A_SECOND)
 
     def offered(self) -> Track:
-        return self._of_load(lambda line: line["sent"] + line["unsent"], statistics.fmean)
+        return self._of_load(offered_in, statistics.fmean)
 
     def served(self) -> Track:
         return self._of_load(lambda line: line["ok"], statistics.fmean)
 
     def failed(self) -> Track:
-        return self._of_load(lambda line: sum(line["failed"].values()), statistics.fmean)
+        return self._of_load(failed_in, statistics.fmean)
 
     def latency(self, percent: float) -> Track:
         return self._of_load(lambda line: percentile(line["latency"], percent), max)
@@ -72,32 +64,49 @@ class Tracks:
         return self._of_state("pod", self._timeline.ready.at, min)
 
     def pending(self) -> Track:
-        pending = self._timeline.count("pod", lambda pod: pod["phase"] == "Pending" and not pod["terminating"])
-        return self._of_state("pod", pending.at)
+        return self._of_state("pod", count(self._record.pods, is_pending).at)
 
-    def demand(self, needs: Iterable[Line]) -> Track:
-        curve = Curve((round(need["at_s"]), need["pods"]) for need in needs)
+    def demand(self, points: Iterable[Demand]) -> Track:
+        curve = Curve((round(point["at_s"]), point["pods"]) for point in points)
         return self._track(0, [curve.at(second) for second in range(self._seconds + 1)], max)
 
-    def nodes(self, counts: Callable[[Line], bool]) -> Track:
-        return self._of_state("node", self._timeline.count("node", counts).at)
+    def nodes(self, condition: Callable[[NodeLine], bool]) -> Track:
+        return self._of_state("node", count(self._record.nodes, condition).at)
 
     def cpu(self) -> Track:
-        """The HPA's reading of CPU, in percent of the request."""
-
-        def reading(line: Line) -> float:
-            found = (each["resource"] for each in line["metrics"] if dig(each, "resource", "name") == "cpu")
-            return next((dig(each, "current", "averageUtilization", default=math.nan) for each in found), math.nan)
-
-        return self._of_readings((line["at"], reading(line)) for line in self._timeline.record["hpa"])
+        """The autoscaler's reading of CPU, in percent of the request."""
+        return self._of_readings({line["at"]: Autoscaler.cpu_utilization(line) for line in self._record.hpas})
 
     def of_target(self) -> Track:
-        """The HPA's highest reading, in percent of its target."""
-        ratios = dict(autoscaler.readings(self._timeline))
-        return self._of_readings(
-            (line["at"], ratios.get(line["at"], math.nan) * 100) for line in self._timeline.record["hpa"]
-        )
+        """The autoscaler's highest reading, in percent of its target."""
+        percents = {at: ratio * 100 for at, ratio in Autoscaler(self._timeline).readings}
+        return self._of_readings({line["at"]: percents.get(line["at"]) for line in self._record.hpas})
 
-    def _of_readings(self, readings: Iterable[tuple[float, float]]) -> Track:
-        curve = Curve([(-1, math.nan), *readings])
-        return self._of_state("hpa", lambda at: None if math.isnan(value := curve.at(at)) else value)
+    def _track(self, first_s: float, values: list[float | None], fold: _Fold) -> Track:
+        points: list[float | None] = []
+        for index in range(0, len(values), self.step_s):
+            known = [value for value in values[index : index + self.step_s] if value is not None]
+            points.append(round(fold(known), 2) if known else None)
+        return Track(first_s, self.step_s, points)
+
+    def _of_load(self, value: Callable[[LoadLine], float | None], fold: _Fold) -> Track:
+        """A value for each whole second, at its middle. A last part of a second would look like a drop in the rates."""
+        return self._track(0.5, [value(line) for line in self._record.load[: self._seconds]], fold)
+
+    def _of_state(self, source: Source, value: Callable[[float], float | None], fold: _Fold = max) -> Track:
+        timeline, rate = self._timeline, self._states_a_second
+        moments = (timeline.start + index / rate for index in range(self._seconds * rate + 1))
+        values = [None if timeline.has_gap(source, at, at) else value(at) for at in moments]
+        track = self._track(0, values, fold)
+        return replace(track, step_s=track.step_s / rate)
+
+    def _of_readings(self, readings: dict[float, float | None]) -> Track:
+        """Each reading holds until the next. A curve holds only numbers, so NaN stands for no reading."""
+        points = [(at, math.nan if reading is None else reading) for at, reading in readings.items()]
+        curve = Curve([(-1, math.nan), *points])
+
+        def reading_at(moment: float) -> float | None:
+            reading = curve.at(moment)
+            return None if math.isnan(reading) else reading
+
+        return self._of_state("hpa", reading_at)

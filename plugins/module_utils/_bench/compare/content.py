@@ -3,90 +3,147 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
-from ..model import words
-from ..model.figures import Key
+from ..model import figures, words
 from . import statistics
-from .runs import Group, Run, differing
-from .thresholds import Threshold, checks
+from .checks import Check, checks
+from .groups import Group, differing
+from .readings import Key
+from .runs import Run
+from .thresholds import Threshold
 
 FORMAT = 1
 
 
-def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold], confidence: float) -> dict[str, Any]:
-    candidates = [group for group in groups if not group.baseline]
-    judged = [asdict(check) for group in candidates for check in checks(group, thresholds, confidence)]
-    keys = sorted(dict.fromkeys(key for g in groups for key in g.keys), key=lambda key: (key.stage or 0, key.part))
+class RunEntry(TypedDict):
+    run_id: str
+    run_dir: str
+
+
+class LeftOut(RunEntry):
+    reasons: list[str]
+
+
+class GroupEntry(TypedDict):
+    name: str
+    label: str
+    baseline: bool
+    compared_with: str | None
+    runs: list[RunEntry]
+
+
+class Cell(TypedDict):
+    """One figure of one group."""
+
+    median: float | None
+    low: float | None
+    high: float | None
+    confidence: float | None
+    values: list[float | None]  # By run.
+    nulls: int
+    reasons: list[str]  # Each distinct reason once.
+    reason_codes: list[str]  # The code of each of those.
+    difference: statistics.Difference | None  # From the group that it is compared with.
+
+
+class Row(TypedDict):
+    """One figure of the whole run or of a stage."""
+
+    figure: str
+    stage: int | None
+    section: str
+    title: str
+    unit: str
+    better: str
+    main: bool
+    groups: dict[str, Cell]
+
+
+class Content(TypedDict):
+    format: int
+    passed: bool
+    confidence: float
+    notes: list[str]
+    groups: list[GroupEntry]
+    left_out: list[LeftOut]
+    settings: dict[str, dict[str, Any]]  # Those that differ, and their values by group.
+    figures: list[Row]
+    checks: list[Check]
+
+
+def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold], confidence: float) -> Content:
+    judged = [check for group in groups if not group.baseline for check in checks(group, thresholds, confidence)]
+    keys = list(dict.fromkeys(key for group in groups for key in group.keys))
+    keys.sort(key=lambda key: (key.stage or 0, key.part))
     return {
         "format": FORMAT,
         "passed": bool(judged) and all(check["outcome"] != "failed" for check in judged),
         "confidence": confidence,
         "notes": list(_notes(groups, confidence)),
-        "groups": [
-            {
-                "name": group.name,
-                "label": group.label,
-                "baseline": group.baseline,
-                "compared_with": group.reference and group.reference.name,
-                "runs": [{"run_id": run.id, "run_dir": str(run.directory)} for run in group.runs],
-            }
-            for group in groups
-        ],
-        "left_out": [
-            {"run_id": run.id, "run_dir": str(run.directory), "reasons": run.problems} for run in runs if run.problems
-        ],
+        "groups": [_group(group) for group in groups],
+        "left_out": [{**_run(run), "reasons": run.problems} for run in runs if run.problems],
         "settings": {name: {group.name: group.settings.get(name) for group in groups} for name in differing(groups)},
-        "figures": [_figure(key, groups, confidence) for key in keys],
+        "figures": [_row(key, groups, confidence) for key in keys],
         "checks": judged,
     }
 
 
-def _figure(key: Key, groups: list[Group], confidence: float) -> dict[str, Any]:
-    sections = dict.fromkeys(r.section for group in groups for r in group.readings(key) if r.section)
+def _run(run: Run) -> RunEntry:
+    return {"run_id": run.id, "run_dir": str(run.directory)}
+
+
+def _group(group: Group) -> GroupEntry:
     return {
-        "figure": key.figure.name,
+        "name": group.name,
+        "label": group.label,
+        "baseline": group.baseline,
+        "compared_with": group.reference.name if group.reference else None,
+        "runs": [_run(run) for run in group.runs],
+    }
+
+
+def _row(key: Key, groups: list[Group], confidence: float) -> Row:
+    figure = key.figure
+    sections = {reading.section for group in groups for reading in group.readings(key) if reading.section}
+    return {
+        "figure": figure.key,
         "stage": key.stage,
-        "section": next(iter(sections)) if len(sections) == 1 else f"Stage {key.stage}: {key.part}, not alike in all",
-        "title": key.figure.title,
-        "unit": key.figure.unit,
-        "main": key.figure.main,
+        "section": sections.pop() if len(sections) == 1 else f"Stage {key.stage}: {key.part}, not alike in all",
+        "title": f"Phase: {figure.title}" if figure.scope is figures.PHASE else figure.title,
+        "unit": figure.unit.symbol,
+        "better": figure.better.value,
+        "main": figure.main,
         "groups": {group.name: _cell(key, group, confidence) for group in groups},
     }
 
 
-def _cell(key: Key, group: Group, confidence: float) -> dict[str, Any]:
-    values = group.values(key)
-    difference = group.reference and statistics.difference(group.reference.values(key), values, confidence)
+def _cell(key: Key, group: Group, confidence: float) -> Cell:
+    values, null = group.values(key), key.figure.better.worst
+    estimate = statistics.estimate(values, confidence, null)
+    reasons = dict.fromkeys(reading.reason for reading in group.readings(key) if reading.reason)
+    difference = None
+    if group.reference:
+        difference = statistics.difference(group.reference.values(key), values, confidence, null)
     return {
-        **asdict(statistics.estimate(values, confidence)),
+        "median": estimate.median,
+        "low": estimate.low,
+        "high": estimate.high,
+        "confidence": estimate.confidence,
         "values": values,
         "nulls": values.count(None),
-        "reasons": list(dict.fromkeys(reading.reason for reading in group.readings(key) if reading.reason)),
-        "difference": asdict(difference) if difference else None,
+        "reasons": [reason.text for reason in reasons],
+        "reason_codes": [reason.code.value for reason in reasons],
+        "difference": difference,
     }
 
 
 def _notes(groups: list[Group], confidence: float) -> Iterator[str]:
-    level, sizes = words.amount(confidence, "share"), {len(group.runs) for group in groups}
-    pairs = [(group, group.reference) for group in groups if group.reference]
-    if few := [f"{g.name} from {r.name}" for g, r in pairs if not statistics.can_tell(*_sizes(g, r), confidence)]:
-        yield (
-            f"There are too few runs to tell {' or '.join(few)} with {level} confidence. "
-            f"That takes {statistics.runs_needed(confidence)} runs of each."
-        )
-    for size in sorted(sizes - {0, 1}):
-        reached = statistics.estimate([0] * size, confidence).confidence
-        if reached and reached < confidence:
-            yield (
-                f"With {size} runs the interval is their whole range, which holds the true median with "
-                f"{words.amount(reached, 'share')} confidence and not {level}."
-            )
-    apart = differing(groups)
-    if "stages" in apart:
+    yield from _notes_on_size(groups, confidence)
+    names = differing(groups)
+    if "stages" in names:
         yield "The load is not the same in all groups, so a difference may come from that."
-    if any(name.startswith("objective_") for name in apart):
+    if any(name.startswith("objective_") for name in names):
         yield "The objective is not the same in all groups. Give the objective_ options to judge all by one."
     if any(group.baseline for group in groups):
         for group in groups:
@@ -94,5 +151,22 @@ def _notes(groups: list[Group], confidence: float) -> Iterator[str]:
                 yield f"The baseline holds several groups, and none is the counterpart of {group.name}."
 
 
-def _sizes(first: Group, second: Group) -> tuple[int, int]:
-    return len(first.runs), len(second.runs)
+def _notes_on_size(groups: list[Group], confidence: float) -> Iterator[str]:
+    asked = words.amount(confidence, "share")
+    too_small = [
+        f"{group.name} from {group.reference.name}"
+        for group in groups
+        if group.reference and not statistics.can_tell(len(group.runs), len(group.reference.runs), confidence)
+    ]
+    if too_small:
+        yield (
+            f"There are too few runs to tell {' or '.join(too_small)} with {asked} confidence. "
+            f"That takes {statistics.runs_needed(confidence)} runs of each."
+        )
+    for size in sorted({len(group.runs) for group in groups if len(group.runs) > 1}):
+        reached = statistics.reached_confidence(size, confidence)
+        if reached < confidence:
+            yield (
+                f"With {size} runs the interval is their whole range, which holds the true median with "
+                f"{words.amount(reached, 'share')} confidence and not {asked}."
+            )

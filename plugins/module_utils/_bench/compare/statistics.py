@@ -1,6 +1,6 @@
 """Medians, their confidence intervals, and whether two sets of runs differ. No distribution is assumed.
 
-A null may be something that never happened, so it ranks above every number.
+A null may be something that never happened, so it ranks as the worst value. `null` says which end that is.
 """
 
 from __future__ import annotations
@@ -10,9 +10,12 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, TypedDict
 
 Values = Sequence[float | None]
-_EXACT_UP_TO = 50
+Verdict = Literal["lower", "higher", "within_noise", "too_few_runs", "no_figure"]
+
+_EXACT_TEST_UP_TO_RUNS = 50
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,18 @@ class Estimate:
     confidence: float | None = None
 
 
-@dataclass(frozen=True)
-class Difference:
-    verdict: str  # lower, higher, within_noise, too_few_runs or no_figure
-    change: float | None = None
-    change_percent: float | None = None
-    p_value: float | None = None
+class Difference(TypedDict):
+    verdict: Verdict
+    change: float | None  # Of the median.
+    change_percent: float | None
+    p_value: float | None
 
 
-def _ranked(values: Values, null: float = math.inf) -> list[float]:
+def known(values: Values) -> list[float]:
+    return [value for value in values if value is not None]
+
+
+def _ranked(values: Values, null: float) -> list[float]:
     return sorted(null if value is None else value for value in values)
 
 
@@ -45,12 +51,17 @@ def median(values: Values, null: float = math.inf) -> float | None:
     return _finite(statistics.median(_ranked(values, null))) if values else None
 
 
-def estimate(values: Values, confidence: float) -> Estimate:
+def estimate(values: Values, confidence: float, null: float = math.inf) -> Estimate:
     if len(values) < 2:
-        return Estimate(median(values))
-    ranked = _ranked(values)
+        return Estimate(median(values, null))
+    ranked = _ranked(values, null)
     low, high, reached = _interval(len(values), confidence)
-    return Estimate(median(values), _finite(ranked[low]), _finite(ranked[high]), reached)
+    return Estimate(median(values, null), _finite(ranked[low]), _finite(ranked[high]), reached)
+
+
+def reached_confidence(runs: int, confidence: float) -> float:
+    """The confidence that the interval of two or more runs has, if `confidence` is asked for."""
+    return _interval(runs, confidence)[2]
 
 
 @functools.cache
@@ -64,37 +75,50 @@ def _interval(runs: int, confidence: float) -> tuple[int, int, float]:
     return int(low), int(high), confidence
 
 
+def _significant(p_value: float, confidence: float) -> bool:
+    return p_value <= 1 - confidence + 1e-12
+
+
 def can_tell(first: int, second: int, confidence: float) -> bool:
     """Whether so many runs could show a difference, were every one of one side above every one of the other."""
-    return min(first, second) > 1 and 2 / math.comb(first + second, first) <= 1 - confidence + 1e-12
+    return min(first, second) > 1 and _significant(2 / math.comb(first + second, first), confidence)
 
 
 def runs_needed(confidence: float) -> int:
+    """The fewest runs on each side that can show a difference."""
     return next(runs for runs in range(2, 100) if can_tell(runs, runs, confidence))
 
 
-def difference(reference: Values, values: Values, confidence: float) -> Difference:
-    """By the two-sided Mann-Whitney test. A null may also be a gap, so the difference must hold without them too."""
-    before, after = median(reference), median(values)
+def difference(reference: Values, values: Values, confidence: float, null: float = math.inf) -> Difference:
+    """How `values` differ from `reference`, by the two-sided Mann-Whitney test.
+
+    A null may also come from a watch gap, so a difference must hold both with the nulls and without them.
+    """
+    before, after = median(reference, null), median(values, null)
     if before is None or after is None:
-        return Difference("no_figure")
+        return {"verdict": "no_figure", "change": None, "change_percent": None, "p_value": None}
     change = round(after - before, 9)
     percent = round(change / abs(before) * 100, 3) if before else None
-    known = [[value for value in side if value is not None] for side in (reference, values)]
-    if not can_tell(len(known[0]), len(known[1]), confidence):
-        return Difference("too_few_runs", change, percent)
-    p_value, rises = _test(_ranked(reference), _ranked(values))
+    if not can_tell(len(known(reference)), len(known(values)), confidence):
+        return {"verdict": "too_few_runs", "change": change, "change_percent": percent, "p_value": None}
+
+    p_value, rises = _test(_ranked(reference, null), _ranked(values, null))
     if None in (*reference, *values):
-        other, also_rises = _test(*known)
-        p_value = max(p_value, other) if rises == also_rises else 1.0
-    real = p_value <= 1 - confidence + 1e-12 and change != 0 and rises == (change > 0)
-    return Difference(("higher" if rises else "lower") if real else "within_noise", change, percent, round(p_value, 6))
+        p_without_nulls, rises_without_nulls = _test(known(reference), known(values))
+        p_value = max(p_value, p_without_nulls) if rises == rises_without_nulls else 1.0
+
+    verdict: Verdict = "within_noise"
+    median_agrees = change > 0 if rises else change < 0
+    if _significant(p_value, confidence) and median_agrees:
+        verdict = "higher" if rises else "lower"
+    return {"verdict": verdict, "change": change, "change_percent": percent, "p_value": round(p_value, 6)}
 
 
 def _test(reference: list[float], values: list[float]) -> tuple[float, bool]:
+    """The p-value, and whether `values` tend to be the higher."""
     from scipy.stats import mannwhitneyu
 
-    exact = max(len(reference), len(values)) <= _EXACT_UP_TO
+    exact = max(len(reference), len(values)) <= _EXACT_TEST_UP_TO_RUNS
     result = mannwhitneyu(values, reference, method="exact" if exact else "asymptotic")
     p_value = 1.0 if math.isnan(result.pvalue) else float(result.pvalue)
     return p_value, bool(result.statistic > len(reference) * len(values) / 2)

@@ -1,121 +1,203 @@
-"""The figures that can be compared and limited, and where summary.json has them."""
+"""The catalogue of figures. Samples, comparisons, thresholds, tables and pages take their lists from here.
+
+To add a figure:
+
+1. Declare it in CATALOGUE.
+2. Compute it in the file of its scope: analysis/overall.py, reaction.py, pods.py or disruptions.py.
+3. Give it a row in docs/figures.md.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import math
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import Any, Literal
 
-# The one null that is good news. There was nothing to recover from, so it ranks as 0 s.
-NEVER_LEFT = "the workload never left the objective"
+from ... import _values
+from .reasons import Code, Explained, Reason
+
+Direction = Literal["up", "down"]
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str  # In docs and messages.
+    symbol: str  # In comparison.json, and for `words.amount`.
+    in_samples: str
+    input: _values.Unit = _values.PLAIN  # How a threshold's limit is written.
+
+
+SECONDS = Unit("seconds", "s", "seconds", _values.SECONDS)
+MILLISECONDS = Unit("milliseconds", "ms", "ms", _values.MILLISECONDS)
+SHARE = Unit("share", "share", "", _values.SHARE)
+COUNT = Unit("count", "", "")
+PODS = Unit("pods", "", "pods")
+POD_SECONDS = Unit("pod-seconds", "", "seconds")
+NODE_SECONDS = Unit("node-seconds", "", "seconds")
+PER_SECOND = Unit("per second", "", "1/s")
+PER_MINUTE = Unit("per minute", "", "1/min")
+
+
+class Scope(Enum):
+    """What a figure describes. The value is the prefix of its sample's name."""
+
+    RUN = "scalebench_overall"
+    STEP = "scalebench_step"
+    PHASE = "scalebench_phase"  # Of a step. The phases follow each other without a break.
+    POD = "scalebench_pod"
+    DISRUPTION = "scalebench_disruption"
+
+
+class Topic(IntEnum):
+    """Under which heading a figure of the whole run is shown, in the order of the headings."""
+
+    SERVICE = auto()
+    MEASUREMENT = auto()
+    SIZE = auto()
+    COST = auto()
+    ELASTICITY = auto()
+
+
+class Better(StrEnum):
+    LOWER = auto()
+    HIGHER = auto()
+    NEARER_ZERO = auto()
+    NEITHER = auto()
+
+    def badness(self, value: float) -> float:
+        """A number that grows as the value gets worse."""
+        return {Better.LOWER: value, Better.HIGHER: -value, Better.NEARER_ZERO: abs(value), Better.NEITHER: 0}[self]
+
+    @property
+    def worst(self) -> float:
+        """Where a null ranks among the numbers."""
+        return -math.inf if self is Better.HIGHER else math.inf
 
 
 @dataclass(frozen=True)
 class Figure:
-    name: str
+    scope: Scope
+    key: str  # Its name in thresholds and comparisons.
+    unit: Unit
     title: str
-    unit: str
-    path: str = ""  # Within its part of the summary, if that is not its name.
-    main: bool = False  # The table on the console has only these.
+    better: Better = Better.LOWER
+    place: str = ""  # Its dotted path within its scope's part of summary.json, if that is not its key.
+    sample: str | None = ""  # Its sample's name, if that is not its key. None if it has no sample.
+    compared: bool = True  # Comparisons show it, and a threshold can limit it.
+    main: bool = False  # The short tables show it too.
+    topic: Topic = Topic.SERVICE
+    only: Direction | None = None  # Only a step in that direction is expected to have it.
+    milestone: bool = False  # A time since the load changed, which a run's table and waterfall show.
+
+    @property
+    def path(self) -> list[str]:
+        if self.scope is Scope.PHASE:
+            return ["phases", self.key]
+        return (self.place or self.key).split(".")
+
+    @property
+    def sample_name(self) -> str | None:
+        return None if self.sample is None else f"{self.scope.value}/{self.sample or self.key}"
+
+    def value_in(self, part: Explained) -> float | None:
+        """Its value in the summary, or in one of the summary's steps, pods or disruptions."""
+        found: Any = part
+        for key in self.path:
+            found = found[key]
+        value: float | None = found
+        return value
+
+    def reason_in(self, part: Explained) -> Reason | None:
+        """Why it is missing from that part. None if it has a value."""
+        if self.value_in(part) is not None:
+            return None
+        own, group = self.path[-1], self.path[0]
+        key = own if own in part["reasons"] else group
+        return Reason(Code(part["reason_codes"][key]), part["reasons"][key])
 
 
-RUN = (
-    Figure("outside_objective_s", "Outside the objective", "s", main=True),
-    Figure("requests_failed", "Failed requests", "", "requests.failed", main=True),
-    Figure("error_rate", "Share of requests that failed", "share"),
-    *(
-        Figure(f"latency_{name}_ms", f"Latency {name}", "ms", f"latency_ms.{name}", main=name == "p95")
-        for name in ("p50", "p90", "p95", "p99", "max")
-    ),
-    Figure("peak_replicas", "Peak replicas", "", "replicas.peak", main=True),
-    Figure("peak_nodes", "Peak nodes", "", "nodes.peak"),
-    Figure("overshoot_pods", "Overshoot, in pods", ""),
-    Figure("direction_changes", "Direction changes", ""),
-    Figure("pod_seconds", "Pod-seconds", "", main=True),
-    Figure("node_seconds", "Node-seconds", ""),
-    Figure("accuracy_under", "Pods too few, on average", "", "elasticity.accuracy_under"),
-    Figure("accuracy_over", "Pods too many, on average", "", "elasticity.accuracy_over"),
-    Figure("timeshare_under", "Time with too few pods", "share", "elasticity.timeshare_under"),
-    Figure("timeshare_over", "Time with too many pods", "share", "elasticity.timeshare_over"),
-    Figure("jitter", "Jitter, per minute", "", "elasticity.jitter"),
+RUN, STEP, PHASE, POD, DISRUPTION = Scope.RUN, Scope.STEP, Scope.PHASE, Scope.POD, Scope.DISRUPTION
+
+# Samples, and the rows and columns of tables, come in this order.
+# fmt: off
+CATALOGUE = (
+    Figure(RUN, "coverage", SHARE, "Watch coverage", Better.HIGHER, compared=False, topic=Topic.MEASUREMENT),
+    Figure(RUN, "peak_replicas", COUNT, "Peak replicas", place="replicas.peak", main=True, topic=Topic.SIZE),
+    Figure(RUN, "peak_nodes", COUNT, "Peak nodes", place="nodes.peak", sample=None, topic=Topic.SIZE),
+    Figure(RUN, "requests_sent", COUNT, "Sent requests", Better.NEITHER, place="requests.sent", compared=False),
+    Figure(RUN, "requests_ok", COUNT, "Served requests", Better.HIGHER, place="requests.ok", compared=False),
+    Figure(RUN, "requests_failed", COUNT, "Failed requests", place="requests.failed", main=True),
+    Figure(RUN, "error_rate", SHARE, "Error rate", sample=None),
+    Figure(RUN, "latency_p50_ms", MILLISECONDS, "Latency p50", place="latency_ms.p50", sample="latency_p50"),
+    Figure(RUN, "latency_p90_ms", MILLISECONDS, "Latency p90", place="latency_ms.p90", sample="latency_p90"),
+    Figure(RUN, "latency_p95_ms", MILLISECONDS, "Latency p95", place="latency_ms.p95", sample="latency_p95", main=True),
+    Figure(RUN, "latency_p99_ms", MILLISECONDS, "Latency p99", place="latency_ms.p99", sample="latency_p99"),
+    Figure(RUN, "latency_max_ms", MILLISECONDS, "Latency max", place="latency_ms.max", sample="latency_max"),
+    Figure(RUN, "outside_objective_s", SECONDS, "Outside the objective", main=True),
+    Figure(RUN, "overshoot_pods", PODS, "Overshoot, in pods", topic=Topic.COST),
+    Figure(RUN, "direction_changes", COUNT, "Direction changes", topic=Topic.COST),
+    Figure(RUN, "pod_seconds", POD_SECONDS, "Pod-seconds", main=True, topic=Topic.COST),
+    Figure(RUN, "node_seconds", NODE_SECONDS, "Node-seconds", topic=Topic.COST),
+    Figure(RUN, "pod_capacity", PER_SECOND, "Load a pod can serve", Better.HIGHER,
+           place="capacity.per_pod", compared=False, topic=Topic.ELASTICITY),
+    Figure(RUN, "accuracy_under", PODS, "Pods too few, on average",
+           place="elasticity.accuracy_under", topic=Topic.ELASTICITY),
+    Figure(RUN, "accuracy_over", PODS, "Pods too many, on average",
+           place="elasticity.accuracy_over", topic=Topic.ELASTICITY),
+    Figure(RUN, "timeshare_under", SHARE, "Time with too few pods",
+           place="elasticity.timeshare_under", topic=Topic.ELASTICITY),
+    Figure(RUN, "timeshare_over", SHARE, "Time with too many pods",
+           place="elasticity.timeshare_over", topic=Topic.ELASTICITY),
+    Figure(RUN, "jitter", PER_MINUTE, "Jitter, per minute", Better.NEARER_ZERO,
+           place="elasticity.jitter", topic=Topic.ELASTICITY),
+
+    Figure(STEP, "seen_s", SECONDS, "HPA sees the load"),
+    Figure(STEP, "decision_s", SECONDS, "HPA decides", milestone=True, main=True),
+    Figure(STEP, "first_ready_s", SECONDS, "First pod Ready", only="up", milestone=True),
+    Figure(STEP, "first_served_s", SECONDS, "New pod answers", only="up", milestone=True, main=True),
+    Figure(STEP, "last_ready_s", SECONDS, "Last pod Ready", only="up", milestone=True),
+    Figure(STEP, "scaled_down_s", SECONDS, "Scaled down", only="down", milestone=True, main=True),
+    Figure(STEP, "recovered_s", SECONDS, "Recovered", only="up", milestone=True, main=True),
+    Figure(STEP, "outside_objective_s", SECONDS, "Outside the objective"),
+
+    Figure(PHASE, "metrics_s", SECONDS, "Waiting for metrics"),
+    Figure(PHASE, "deciding_s", SECONDS, "Deciding"),
+    Figure(PHASE, "creating_s", SECONDS, "Creating the pod", only="up"),
+    Figure(PHASE, "node_wait_s", SECONDS, "Waiting for a node", only="up"),
+    Figure(PHASE, "starting_s", SECONDS, "Starting", only="up"),
+    Figure(PHASE, "turning_ready_s", SECONDS, "Turning Ready", only="up"),
+    Figure(PHASE, "first_request_s", SECONDS, "Waiting for traffic", only="up"),
+    Figure(PHASE, "removing_s", SECONDS, "Removing pods", only="down"),
+
+    Figure(POD, "node_wait_s", SECONDS, "Waiting for a node", compared=False),
+    Figure(POD, "starting_s", SECONDS, "Starting", compared=False),
+    Figure(POD, "turning_ready_s", SECONDS, "Turning Ready", compared=False),
+    Figure(POD, "first_request_s", SECONDS, "Waiting for traffic", compared=False),
+
+    Figure(DISRUPTION, "pods_evicted", COUNT, "Pods evicted", Better.NEITHER, compared=False),
+    Figure(DISRUPTION, "requests_lost", COUNT, "Requests lost", main=True),
+    Figure(DISRUPTION, "duration_s", SECONDS, "Pods gone", compared=False),
+    Figure(DISRUPTION, "replaced_s", SECONDS, "Pods replaced"),
+    Figure(DISRUPTION, "disruption_recovered_s", SECONDS, "Recovered",
+           place="recovered_s", sample="recovered_s", main=True),
 )
-_EITHER_WAY = (
-    Figure("seen_s", "HPA sees the load", "s"),
-    Figure("decision_s", "HPA decides", "s", main=True),
-)
-_OUTSIDE = Figure("outside_objective_s", "Outside the objective", "s")
-PHASES = {
-    "metrics_s": "Waiting for metrics",
-    "deciding_s": "Deciding",
-    "creating_s": "Creating the pod",
-    "node_wait_s": "Waiting for a node",
-    "starting_s": "Starting",
-    "turning_ready_s": "Turning Ready",
-    "first_request_s": "Waiting for traffic",
-    "removing_s": "Removing pods",
-}
-_PHASES = {name: Figure(name, f"Phase: {title}", "s", f"phases.{name}") for name, title in PHASES.items()}
-STEP = {
-    "up": (
-        *_EITHER_WAY,
-        Figure("first_ready_s", "First new pod is Ready", "s"),
-        Figure("first_served_s", "A new pod answers", "s", main=True),
-        Figure("last_ready_s", "Last new pod is Ready", "s"),
-        Figure("recovered_s", "Back within the objective", "s", main=True),
-        _OUTSIDE,
-        *(figure for name, figure in _PHASES.items() if name != "removing_s"),
-    ),
-    "down": (
-        *_EITHER_WAY,
-        Figure("scaled_down_s", "Scaled down", "s", main=True),
-        _OUTSIDE,
-        *(_PHASES[name] for name in ("metrics_s", "deciding_s", "removing_s")),
-    ),
-}
-DISRUPTION = (
-    Figure("requests_lost", "Requests lost", "", main=True),
-    Figure("replaced_s", "Pods replaced", "s"),
-    Figure("disruption_recovered_s", "Back within the objective", "s", "recovered_s", main=True),
-)
-OF_THE_RUN = {figure.name for figure in RUN}
-OF_A_STAGE = {figure.name for figure in (*STEP["up"], *STEP["down"], *DISRUPTION)}
+# fmt: on
 
 
-@dataclass(frozen=True)
-class Key:
-    figure: Figure
-    stage: int | None = None
-    part: str = "run"  # Or up, down, disruption.
+def of(*scopes: Scope, direction: Direction | None = None) -> list[Figure]:
+    """The figures of these scopes. With a direction, only those that such a step is expected to have."""
+    found = [figure for figure in CATALOGUE if figure.scope in scopes]
+    if direction is None:
+        return found
+    return [figure for figure in found if figure.only in (None, direction)]
 
 
-@dataclass(frozen=True)
-class Reading:
-    value: float | None
-    reason: str | None
-    section: str
+def about(*topics: Topic) -> list[Figure]:
+    """The figures of the whole run on these topics, topic by topic."""
+    return [figure for topic in topics for figure in of(RUN) if figure.topic is topic]
 
 
-def readings(summary: Mapping[str, Any]) -> dict[Key, Reading]:
-    requests = summary["requests"]
-    ended = requests["ok"] + requests["failed"]
-    run = {**summary, "error_rate": requests["failed"] / ended if ended else None}
-    found = dict(_read(run, RUN, None, "run", "Whole run"))
-    for step in summary["steps"]:
-        section = f"Stage {step['stage']}: {step['load_before']} to {step['load_after']}"
-        found |= _read(step, STEP[step["direction"]], step["stage"], step["direction"], section)
-    for each in summary["disruptions"]:
-        found |= _read(each, DISRUPTION, each["stage"], "disruption", f"Stage {each['stage']}: {each['action']}")
-    return found
-
-
-def _read(
-    source: Mapping[str, Any], figures: tuple[Figure, ...], stage: int | None, part: str, section: str
-) -> Iterator[tuple[Key, Reading]]:
-    for figure in figures:
-        path = (figure.path or figure.name).split(".")
-        value: Any = source
-        for name in path:
-            value = (value or {}).get(name)
-        reasons = source["reasons"]
-        reason = None if value is not None else reasons.get(path[-1]) or reasons.get(path[0]) or "it was not observed"
-        yield Key(figure, stage, part), Reading(0 if reason == NEVER_LEFT else value, reason, section)
+def find(scope: Scope, key: str) -> Figure:
+    (figure,) = (figure for figure in of(scope) if figure.key == key)
+    return figure

@@ -8,9 +8,12 @@ from collections.abc import Iterable, Mapping
 
 Histogram = Mapping[str, int]
 
+# Those that the summary and the samples give, by name.
+PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99, "max": 100}
+
 
 def bucket(milliseconds: float) -> str:
-    """Within 0.5% of the value."""
+    """The key that counts a latency. It is within 0.5% of the value."""
     return f"{float(f'{milliseconds:.3g}'):g}"
 
 
@@ -22,7 +25,7 @@ def merged(histograms: Iterable[Histogram]) -> Histogram:
 
 
 def percentile(histogram: Histogram, percent: float) -> float | None:
-    """By nearest rank. None of nothing."""
+    """The percentile in milliseconds, by nearest rank. None if the histogram is empty."""
     rank = max(math.ceil(sum(histogram.values()) * percent / 100 - 1e-9), 1)
     for key in sorted(histogram, key=float):
         rank -= histogram[key]

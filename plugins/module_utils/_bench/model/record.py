@@ -1,4 +1,4 @@
-"""The record of a run: one JSON object a line, each with `type` and `at`. docs/results.md gives the format."""
+"""The record of a run: one JSON object a line, each with `type` and `at`. lines.py declares the lines."""
 
 from __future__ import annotations
 
@@ -12,15 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import HostError, InputError
+from . import lines as typed
 
 FORMAT = 1
 FILE_NAME = "record.ndjson"
 
+# Any line, before its type is known.
 Line = dict[str, Any]
 
 
 class RecordWriter:
-    """Each line reaches the file whole and at once, so a killed run keeps all that it saw."""
+    """Appends lines to a record. Each reaches the file whole and at once, so a killed run keeps all that it saw."""
 
     def __init__(self, directory: Path, *, new: bool) -> None:
         self.path = directory / FILE_NAME
@@ -53,21 +55,52 @@ class RecordWriter:
 
 
 class Record:
-    def __init__(self, lines: Iterable[Line]) -> None:
-        self._by_type: dict[str, list[Line]] = defaultdict(list)
+    """A record's lines by type, each list in the order in which it was written."""
+
+    def __init__(self, lines: Iterable[Mapping[str, Any]]) -> None:
+        self._by_type: dict[str, list[Any]] = defaultdict(list)
         for line in lines:
             self._by_type[line["type"]].append(line)
-        self.header = self._by_type["run"][0]
+
+        self.header: typed.RunLine = self._by_type["run"][0]
+        # A run that failed early, or was killed, may lack any of these.
+        self.subject: typed.SubjectLine | None = self._only("subject")
+        self.load_start: typed.LoadStartLine | None = self._only("load_start")
+        self.load_end: typed.LoadEndLine | None = self._only("load_end")
+        self.end: typed.EndLine | None = self._only("end")
+        self.lifecycle: list[typed.LifecycleLine] = self._by_type["lifecycle"]
+
+        self.targets: list[typed.TargetLine] = self._by_type["target"]
+        self.hpas: list[typed.HpaLine] = self._by_type["hpa"]
+        self.pods: list[typed.PodLine] = self._by_type["pod"]
+        self.nodes: list[typed.NodeLine] = self._by_type["node"]
+        self.lost: list[typed.LostLine] = self._by_type["lost"]
+        self.synced: list[typed.SyncedLine] = self._by_type["synced"]
+        self.usage: list[typed.UsageLine] = self._by_type["usage"]
+        self.disruptions: list[typed.DisruptionLine] = self._by_type["disruption"]
+        self.disruption_ends: list[typed.DisruptionEndLine] = self._by_type["disruption_end"]
+
+        self.stages: list[typed.StageLine] = self._by_type["stage"]
+        self.load: list[typed.LoadLine] = self._by_type["load"]
+        self.workers: list[typed.WorkerLine] = self._by_type["worker"]
+        self.late_workers: list[typed.WorkerLateLine] = self._by_type["worker_late"]
+        self.lost_workers: list[typed.WorkerLostLine] = self._by_type["worker_lost"]
+        self.worker_ends: list[typed.WorkerEndLine] = self._by_type["worker_end"]
+
+    def _only(self, kind: str) -> Any:
+        return self.last(kind) or None
 
     def __getitem__(self, kind: str) -> list[Line]:
+        """The lines of any type, untyped. Prefer the attributes, whose keys mypy checks."""
         return self._by_type[kind]
 
     def last(self, kind: str) -> Line:
+        """The last line of a type, untyped. It is empty if there is none."""
         return self[kind][-1] if self[kind] else {}
 
     @classmethod
     def read(cls, directory: Path) -> Record:
-        """A last line that was cut short, by a kill or a full disk, is left out."""
+        """Read the record in a run's folder. A last line that was cut short, by a kill or a full disk, is left out."""
         path = directory / FILE_NAME
         try:
             with path.open("rb") as file:
@@ -76,11 +109,18 @@ class Record:
             raise InputError(f"Cannot read the record {path}: {error.strerror}.") from error
         if not lines or lines[0]["type"] != "run":
             raise InputError(f"{path} does not begin with a run's settings.")
-        if lines[0].get("format") != FORMAT:
-            raise InputError(
-                f"{path} has format {lines[0].get('format')}, and this release reads {FORMAT}. Upgrade it."
-            )
-        return cls(lines)
+        return cls(_migrate(lines, path))
+
+
+def _migrate(lines: list[Line], path: Path) -> list[Line]:
+    """The lines in the current format. This is the only place that may know of another one.
+
+    Format 1 is the first, so there is nothing to convert. A new optional key or type of line needs no new format.
+    """
+    found = lines[0].get("format")
+    if found != FORMAT:
+        raise InputError(f"{path} has format {found}, and this release reads {FORMAT}. Upgrade scalebench.kube.")
+    return lines
 
 
 def _lines(texts: Iterable[bytes], path: Path) -> Iterator[Line]:
@@ -96,5 +136,5 @@ def _lines(texts: Iterable[bytes], path: Path) -> Iterator[Line]:
 
 
 def _sharing_keys(pairs: list[tuple[str, Any]]) -> Line:
-    """Each second names every pod again, and those names would be most of a long record's memory."""
+    """A dictionary whose keys are interned. Each second names every pod again, which would be most of the memory."""
     return {sys.intern(key): value for key, value in pairs}

@@ -7,39 +7,50 @@ from collections.abc import Mapping
 from typing import Any
 
 NOTHING = "none"
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def number(value: float) -> str:
     """Three significant digits, or the whole number if it has more."""
     if abs(value) >= 99.95:
         return f"{value:,.0f}"
-    return f"{float(f'{value:.3g}'):f}".rstrip("0").rstrip(".") if value else "0"
+    if not value:
+        return "0"
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
 def amount(value: float | None, unit: str = "") -> str:
-    """The unit `share` is shown as a percentage."""
+    """A number with its unit's symbol. The unit `share` is shown as a percentage."""
     if value is None:
         return NOTHING
     if unit == "share":
         return f"{number(value * 100)}%"
-    return f"{number(round(value, 1) if unit == 's' and value >= 1 else value)} {unit}".rstrip()
+    if unit == "s" and value >= 1:
+        value = round(value, 1)
+    return f"{number(value)} {unit}".rstrip()
 
 
 def unbroken(value: float | None, unit: str = "") -> str:
-    """For a page, where a line must not end between a number and its unit."""
-    return amount(value, unit).replace(" ", "\N{NO-BREAK SPACE}")
+    """An amount for a page, where a line must not end between a number and its unit."""
+    return amount(value, unit).replace(" ", _NO_BREAK)
 
 
 def seconds(value: float | None) -> str:
-    """For a column of times."""
-    return NOTHING if value is None else f"{value:,.{1 if value >= 1 else 2}f}\N{NO-BREAK SPACE}s"
+    """A time with fixed decimals, for a column of times."""
+    if value is None:
+        return NOTHING
+    decimals = 1 if value >= 1 else 2
+    return f"{value:,.{decimals}f}{_NO_BREAK}s"
 
 
-def count(value: int, noun: str) -> str:
-    return f"{value:,} {noun}{'' if value == 1 else 's'}"
+def count(value: float, noun: str) -> str:
+    """A whole number of things, such as "1 pod" or "1,200 pods"."""
+    return f"1 {noun}" if value == 1 else f"{value:,.0f} {noun}s"
 
 
 def setting(value: Any) -> str:
+    """A setting's value: text as it is, and anything else as JSON."""
     if value is None:
         return "not set"
     if isinstance(value, float):
@@ -48,16 +59,9 @@ def setting(value: Any) -> str:
 
 
 def whole(value: Any) -> Any:
-    """15.0 is 15, at any depth."""
+    """The value with 15 in place of 15.0, at any depth."""
     if isinstance(value, Mapping):
         return {key: whole(each) for key, each in value.items()}
     if isinstance(value, list):
         return [whole(each) for each in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def objective(given: Mapping[str, float]) -> str:
-    return (
-        f"p{given['percentile']:g} latency within {amount(given['latency_ms'], 'ms')} "
-        f"and at most {amount(given['error_rate'], 'share')} of requests failing"
-    )

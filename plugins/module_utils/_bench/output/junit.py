@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
 from xml.etree import ElementTree
 
+from ..compare.checks import Outcome
+from ..compare.content import Content
+
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+# Each attribute of a suite, and the elements that it counts.
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def junit(comparison: Mapping[str, Any]) -> str:
+def junit(comparison: Content) -> str:
     root = ElementTree.Element("testsuites", name="scalebench.kube")
     groups = [group for group in comparison["groups"] if not group["baseline"]]
     for group in groups:
@@ -19,22 +22,23 @@ def junit(comparison: Mapping[str, Any]) -> str:
         suite = ElementTree.SubElement(root, "testsuite", name=name)
         for check in comparison["checks"]:
             if check["group"] == group["name"]:
-                _case(suite, check["name"], check["outcome"], check["message"])
+                _add_case(suite, check["name"], check["outcome"], check["message"])
     if comparison["left_out"]:
         suite = ElementTree.SubElement(root, "testsuite", name="hpa_compare left out")
         for run in comparison["left_out"]:
-            _case(suite, run["run_id"], "skipped" if groups else "failed", " ".join(run["reasons"]))
+            _add_case(suite, run["run_id"], "skipped" if groups else "failed", " ".join(run["reasons"]))
     for element in (root, *root):
-        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped",) * 2):
+        for attribute, tag in _TOTALS.items():
             element.set(attribute, str(len(list(element.iter(tag)))))
     ElementTree.indent(root)
     text = _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
 
-def _case(suite: ElementTree.Element, name: str, outcome: str, message: str) -> None:
+def _add_case(suite: ElementTree.Element, name: str, outcome: Outcome, message: str) -> None:
     case = ElementTree.SubElement(suite, "testcase", classname=suite.attrib["name"], name=name, time="0")
     if outcome == "passed":
-        ElementTree.SubElement(case, "system-out").text = message
+        detail = ElementTree.SubElement(case, "system-out")
     else:
-        ElementTree.SubElement(case, "failure" if outcome == "failed" else "skipped", message=message).text = message
+        detail = ElementTree.SubElement(case, "failure" if outcome == "failed" else "skipped", message=message)
+    detail.text = message

@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..._task import Task
-from ..analysis.summary import summarise
+from ..analysis.summary import Summary, summarise
 from ..analysis.timeline import Timeline
+from ..model.lines import LifecycleLine
 from ..model.objective import Criteria
 from ..model.record import Record, RecordWriter
-from . import samples
-from .files import write
+from . import files, samples
 from .html.run_page import run_page
+from .metadata import run_metadata
 from .publish import Publisher, Row
 from .samples import Sample
 
 
 @dataclass(frozen=True)
 class Report:
-    summary: dict[str, Any]
+    summary: Summary
     samples: list[Row]
-    files: list[str]
-    rewritten: list[str]
+    written: files.Written
 
 
 def report(
@@ -38,40 +38,46 @@ def report(
     full_samples: bool = False,
     given: Criteria | None = None,
 ) -> Report:
-    """`lifecycle` holds times that became known only after the measurement. They join the record."""
-    record = Record.read(directory)
-    known = {(line["resource"], line["phase"]) for line in record["lifecycle"]}
-    news = [
-        {"type": "lifecycle", "at": task.clock.now(), **each}
-        for each in lifecycle
-        if (each["resource"], each["phase"]) not in known
-    ]
-    record["lifecycle"].extend(news)
-    if news and not task.check_mode:
-        RecordWriter(directory, new=False).write(*news)
+    """Analyse the record in `directory`, and write the other files beside it.
 
+    `lifecycle` holds times that became known only after the measurement. They join the record.
+    """
+    record = Record.read(directory)
+    _add_lifecycle(record, directory, lifecycle, task)
     timeline = Timeline(record)
     summary = summarise(timeline, given)
-    metadata = samples.run_metadata(timeline, summary)
+    metadata = run_metadata(timeline, valid=summary["valid"])
     headline = list(samples.headline(timeline, summary))
 
     def details() -> Iterator[Sample]:  # Made anew for each use: those of a long run do not fit in memory.
         return chain(samples.series(timeline), samples.of_pods(timeline, summary))
 
     publisher = Publisher(record.header, metadata)
-    keys = {key for sample in chain(headline, details()) for key in sample.metadata}
-    contents: dict[str, Callable[[], Iterable[str]]] = {
-        "summary.json": lambda: [json.dumps(summary, indent=2), "\n"],
-        "perfkitbenchmarker_results.json": lambda: publisher.as_json(
-            headline, details(), collapse_labels=collapse_labels
-        ),
-        "samples.csv": lambda: publisher.as_csv(headline, details(), own_keys=keys),
-        "report.html": lambda: [run_page(timeline, summary, metadata)],
+    own_keys = {key for sample in chain(headline, details()) for key in sample.metadata}
+    contents: dict[str, files.Pieces] = {
+        files.SUMMARY: lambda: [json.dumps(summary, indent=2), "\n"],
+        files.JSON_SAMPLES: lambda: publisher.as_json(headline, details(), collapse_labels=collapse_labels),
+        files.CSV_SAMPLES: lambda: publisher.as_csv(headline, details(), own_keys=own_keys),
+        files.REPORT: lambda: [run_page(timeline, summary, metadata)],
     }
-    rewritten = []
-    for name, pieces in contents.items():
-        task.stop_if_cancelled()
-        if write(directory / name, pieces(), check_mode=task.check_mode):
-            rewritten.append(name)
-    returned = publisher.rows(headline, details() if full_samples else ())
-    return Report(summary, returned, [str(directory / name) for name in contents], rewritten)
+    written = files.write_files(directory, contents, task)
+    return Report(summary, publisher.rows(headline, details() if full_samples else ()), written)
+
+
+def _add_lifecycle(record: Record, directory: Path, times: Sequence[Mapping[str, Any]], task: Task) -> None:
+    """Add the times that the record lacks: in memory and, unless in check mode, to its file."""
+    known = {(line["resource"], line["phase"]) for line in record.lifecycle}
+    lines = [
+        LifecycleLine(
+            type="lifecycle",
+            at=task.clock.now(),
+            resource=each["resource"],
+            phase=each["phase"],
+            seconds=each["seconds"],
+        )
+        for each in times
+        if (each["resource"], each["phase"]) not in known
+    ]
+    record.lifecycle.extend(lines)
+    if lines and not task.check_mode:
+        RecordWriter(directory, new=False).write(*lines)

@@ -1,58 +1,94 @@
-"""A run in a few lines, for a person."""
+"""A run in a few lines, for the console."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+
+from ..analysis.overall import Extremes
+from ..analysis.reaction import StepSummary
+from ..analysis.requests import Requests
+from ..analysis.summary import Summary
+from ..model import figures, words
+from ..model.reasons import Code
+from . import files
+from .columns import aligned
 
 _MAX_STEPS = 20
-_MARKS = {
-    "decision_s": "HPA decides",
-    "first_ready_s": "pod Ready",
-    "first_served_s": "pod answers",
-    "last_ready_s": "all Ready",
-    "recovered_s": "recovered",
-    "scaled_down_s": "scaled down",
-}
+_MAX_CAUSES = 3
 
 
-def _figure(value: float | None, form: str = "g") -> str:
-    return "-" if value is None else format(value, form)
-
-
-def table(summary: Mapping[str, Any]) -> list[str]:
-    lines = [f"Run {summary['run_id']} is {'valid' if summary['valid'] else 'INVALID'}."]
-    lines += summary["invalid_reasons"]
-    if summary["coverage"] is None:
+def table(summary: Summary) -> list[str]:
+    validity = "valid" if summary["valid"] else "INVALID"
+    lines = [f"Run {summary['run_id']} is {validity}.", *summary["invalid_reasons"]]
+    if summary["coverage"] is None:  # No load was sent.
         return lines
-    requests, latency = summary["requests"], summary["latency_ms"]
-    causes = ", ".join(f"{count} {cause}" for cause, count in list(requests["failures"].items())[:3])
-    lines += [
-        "",
-        f"Load      {summary['duration_s']:g} s, the cluster in sight for {summary['coverage']:.1%} of it",
-        f"Requests  {requests['sent']} sent, {requests['ok']} served, {requests['failed']} failed"
-        + (f" ({causes})" if causes else ""),
-        "Latency   " + ", ".join(f"{name} {_figure(latency[name])} ms" for name in ("p50", "p95", "p99", "max")),
-        *(
-            f"{name.title():<10}"
-            + "{} at the start, {} at the peak, {} at the end".format(*map(_figure, summary[name].values()))
-            for name in ("replicas", "nodes")
+    findings = [f"- {finding['text']}" for finding in summary["findings"]]
+    for block in (_whole_run(summary), _steps(summary["steps"]), findings):
+        if block:
+            lines += ["", *block]
+    return lines
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:g}"
+
+
+def _whole_run(summary: Summary) -> list[str]:
+    objective = summary["objective"]
+    latencies = (f"{name} {_number(value)} ms" for name, value in summary["latency_ms"].items())
+    costs = (
+        f"{figure.title}: {words.amount(figure.value_in(summary), figure.unit.symbol)}"
+        for figure in figures.about(figures.Topic.COST, figures.Topic.ELASTICITY)
+        if figure.main
+    )
+    rows = [
+        ("Load", f"{summary['duration_s']:g} s, with the watches connected for {summary['coverage']:.1%} of it"),
+        ("Requests", _requests(summary["requests"])),
+        ("Latency", ", ".join(latencies)),
+        ("Replicas", _extremes(summary["replicas"])),
+        ("Nodes", _extremes(summary["nodes"])),
+        ("Cost", ", ".join(costs)),
+        (
+            "Objective",
+            f"p{objective['percentile']:g} within {objective['latency_ms']:g} ms and errors within "
+            f"{objective['error_rate']:.2%}: missed for {_number(summary['outside_objective_s'])} s",
         ),
-        "Objective p{percentile:g} within {latency_ms:g} ms and errors within {error_rate:.2%}".format(
-            **summary["objective"]
-        )
-        + f": missed for {summary['outside_objective_s']:g} s",
     ]
-    if steps := summary["steps"][:_MAX_STEPS]:
-        lines += ["", f"{'at':>7}  {'load':<24}" + "".join(f"{title:>13}" for title in _MARKS.values())]
-    notes = []
-    for step in steps:
-        marks = "".join(f"{'-' if step[mark] is None else f'{step[mark]:.1f} s':>13}" for mark in _MARKS)
-        lines.append(f"{step['at_s']:>5.0f} s  {step['load_before'] + ' to ' + step['load_after']:<24}{marks}")
-        expected = ("decision_s", *(("first_served_s",) if step["direction"] == "up" else ("scaled_down_s",)))
-        if reason := next((step["reasons"][mark] for mark in expected if step[mark] is None), None):
-            notes.append(f"At {step['at_s']:.0f} s: {reason}.")
-    if more := len(summary["steps"]) - len(steps):
-        notes.append(f"{more} more steps are in summary.json.")
-    found = [f"- {finding['text']}" for finding in summary["findings"]]
-    return lines + notes + (["", *found] if found else [])
+    return aligned(rows, gap=1)
+
+
+def _requests(requests: Requests) -> str:
+    text = f"{requests['sent']} sent, {requests['ok']} served, {requests['failed']} failed"
+    causes = [f"{count} {cause}" for cause, count in requests["failures"].items()]
+    return f"{text} ({', '.join(causes[:_MAX_CAUSES])})" if causes else text
+
+
+def _extremes(counts: Extremes) -> str:
+    start, peak, end = _number(counts["start"]), _number(counts["peak"]), _number(counts["end"])
+    return f"{start} at the start, {peak} at the peak, {end} at the end"
+
+
+def _steps(steps: list[StepSummary]) -> list[str]:
+    if not steps:
+        return []
+    shown = steps[:_MAX_STEPS]
+    milestones = [figure for figure in figures.of(figures.STEP) if figure.milestone]
+    rows = [["At", "Load", *(figure.title for figure in milestones)]]
+    for step in shown:
+        values = (figure.value_in(step) for figure in milestones)
+        times = ("-" if value is None else f"{value:.1f} s" for value in values)
+        rows.append([f"{step['at_s']:.0f} s", f"{step['load_before']} to {step['load_after']}", *times])
+    lines = aligned(rows, right={0, *range(2, len(rows[0]))}, gap=2)
+    lines += [note for step in shown for note in _why_missing(step)]
+    if len(steps) > len(shown):
+        lines.append(f"{len(steps) - len(shown)} more steps are in {files.SUMMARY}.")
+    return lines
+
+
+def _why_missing(step: StepSummary) -> Iterator[str]:
+    """A note on the step's first main figure that is missing. The findings tell of its recovery."""
+    for figure in figures.of(figures.STEP, direction=step["direction"]):
+        reason = figure.reason_in(step)
+        if figure.main and reason and reason.code not in (Code.NEVER_LEFT_OBJECTIVE, Code.NOT_RECOVERED):
+            yield f"At {step['at_s']:.0f} s: {reason.text}."
+            return

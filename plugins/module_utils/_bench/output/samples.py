@@ -1,4 +1,4 @@
-"""Samples: PerfKitBenchmarker's under its names and with its meanings, and ours under `scalebench/`."""
+"""Samples: PerfKitBenchmarker's under its names and with its meanings, and ours under `scalebench`."""
 
 from __future__ import annotations
 
@@ -6,24 +6,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any
 
-from ..analysis.pods import PHASES
-from ..analysis.reaction import MARKS
-from ..analysis.summary import PERCENTILES
-from ..analysis.timeline import Timeline
-from ..model.latency import percentile
+from ..analysis.autoscaler import Autoscaler
+from ..analysis.requests import failed_in, offered_in
+from ..analysis.summary import Summary
+from ..analysis.timeline import Timeline, is_pending
+from ..model import figures
+from ..model.figures import Figure
+from ..model.latency import PERCENTILES, percentile
+from ..model.reasons import Explained
+
+Metadata = Mapping[str, str | int]
 
 _LIFECYCLE = {"create": "Time to Create", "ready": "Time to Ready", "delete": "Time to Delete"}
-_OVERALL = {
-    "outside_objective_s": "seconds",
-    "overshoot_pods": "pods",
-    "direction_changes": "",
-    "pod_seconds": "seconds",
-    "node_seconds": "seconds",
-}
-_ELASTICITY = {"accuracy_under": "pods", "accuracy_over": "pods", "jitter": "1/min"}
-_DISRUPTION = ("pods_evicted", "requests_lost", "duration_s", "replaced_s", "recovered_s")
 
 
 @dataclass(frozen=True)
@@ -32,127 +27,127 @@ class Sample:
     value: float
     unit: str
     timestamp: float
-    metadata: Mapping[str, Any] = field(default_factory=dict)
+    metadata: Metadata = field(default_factory=dict)
 
 
-def headline(timeline: Timeline, summary: Mapping[str, Any]) -> Iterator[Sample]:
-    """One value for the whole run, or for a step."""
-    record, end = timeline.record, timeline.end
-    for line in record["lifecycle"]:
-        metadata = {"resource_type": line["resource"]}
-        yield Sample(_LIFECYCLE[line["phase"]], line["seconds"], "seconds", line["at"], metadata)
-    for name, value in record.last("load").get("locust", {}).items():
-        yield Sample(f"locust_overall/{name}", value, "", int(end), _locust_metadata(timeline))
-    figures = [
-        ("coverage", summary["coverage"], ""),
-        ("peak_replicas", summary["replicas"]["peak"], ""),
-        *((f"requests_{name}", summary["requests"][name], "") for name in ("sent", "ok", "failed") if record["load"]),
-        *((f"latency_{name}", value, "ms") for name, value in summary["latency_ms"].items()),
-        *((name, summary[name], unit) for name, unit in _OVERALL.items()),
-        ("pod_capacity", summary["capacity"]["per_pod"], "1/s"),
-        *((name, value, _ELASTICITY.get(name, "")) for name, value in summary["elasticity"].items()),
-    ]
-    yield from (Sample(f"scalebench_overall/{n}", value, unit, end) for n, value, unit in figures if value is not None)
+def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
+    """The samples of the whole run, of its steps and of its disruptions."""
+    record, start, end = timeline.record, timeline.start, timeline.end
+    for line in record.lifecycle:
+        resource = {"resource_type": line["resource"]}
+        yield Sample(_LIFECYCLE[line["phase"]], line["seconds"], "seconds", line["at"], resource)
+
+    of_the_run = figures.of(figures.RUN)
+    if record.load:
+        for name, value in record.load[-1]["locust"].items():
+            yield Sample(f"locust_overall/{name}", value, "", int(end), _locust_metadata(timeline))
+    else:  # Its counts of 0 requests would look like a measurement.
+        of_the_run = [figure for figure in of_the_run if figure.path[0] != "requests"]
+    yield from _of_figures(of_the_run, summary, end, {})
+
+    metadata: Metadata
     for step in summary["steps"]:
-        metadata = {key: step[key] for key in ("stage", "direction", "load_before", "load_after")}
-        at = timeline.start + step["at_s"]
-        yield from _known("scalebench_step", step, (*MARKS, "outside_objective_s"), at, metadata)
-        yield from _known("scalebench_phase", step["phases"], step["phases"], at, metadata)
-    for each in summary["disruptions"]:
-        metadata = {"stage": each["stage"], "action": each["action"]}
-        yield from _known("scalebench_disruption", each, _DISRUPTION, timeline.start + each["at_s"], metadata)
+        direction = step["direction"]
+        metadata = {
+            "stage": step["stage"],
+            "direction": direction,
+            "load_before": step["load_before"],
+            "load_after": step["load_after"],
+        }
+        of_the_step = figures.of(figures.STEP) + figures.of(figures.PHASE, direction=direction)
+        yield from _of_figures(of_the_step, step, start + step["at_s"], metadata)
+    for disruption in summary["disruptions"]:
+        metadata = {"stage": disruption["stage"], "action": disruption["action"]}
+        yield from _of_figures(figures.of(figures.DISRUPTION), disruption, start + disruption["at_s"], metadata)
     for cause, count in summary["requests"]["failures"].items():
         yield Sample("scalebench_overall/failures", count, "", end, {"cause": cause})
 
 
-def of_pods(timeline: Timeline, summary: Mapping[str, Any]) -> Iterator[Sample]:
-    """The phases of each new pod."""
+def of_pods(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
+    """The samples of each new pod."""
+    of_a_pod = figures.of(figures.POD)
     for pod in summary["pods"]:
-        metadata = {"pod": pod["name"], "node": pod["node"] or "", "stage": pod["stage"] or ""}
-        yield from _known("scalebench_pod", pod, PHASES, timeline.start + pod["created_s"], metadata)
+        metadata: Metadata = {"pod": pod["name"], "node": pod["node"] or "", "stage": pod["stage"] or ""}
+        yield from _of_figures(of_a_pod, pod, timeline.start + pod["created_s"], metadata)
 
 
-def _known(
-    group: str, figures: Mapping[str, Any], names: Iterable[str], at: float, metadata: Mapping[str, Any]
-) -> Iterator[Sample]:
-    for name in names:
-        if figures[name] is not None:
-            yield Sample(f"{group}/{name}", figures[name], "seconds" if name.endswith("_s") else "", at, metadata)
+def _of_figures(wanted: Iterable[Figure], part: Explained, at: float, metadata: Metadata) -> Iterator[Sample]:
+    """A missing figure has no sample."""
+    for figure in wanted:
+        name, value = figure.sample_name, figure.value_in(part)
+        if name and value is not None:
+            yield Sample(name, value, figure.unit.in_samples, at, metadata)
 
 
 def series(timeline: Timeline) -> Iterator[Sample]:
-    """A value a second."""
-    yield from _replicas(timeline)
-    for at, nodes in timeline.states("node"):
-        states = Counter(node["ready"] for node in nodes)
-        counts = {"any": states.total(), "ready": states["True"], "unready": states["False"]}
-        counts["unknown"] = states.total() - states["True"] - states["False"]
-        yield from (Sample(f"k8s/num_nodes_{name}", count, "", at) for name, count in counts.items())
-    metadata = _locust_metadata(timeline)
-    for line in timeline.record["load"]:
-        at = line["at"]
-        yield from (Sample(f"locust/{name}", value, "", int(at), metadata) for name, value in line["locust"].items())
-        yield Sample("scalebench/offered_per_s", line["sent"] + line["unsent"], "1/s", at)
-        yield Sample("scalebench/served_per_s", line["ok"], "1/s", at)
-        yield Sample("scalebench/failed_per_s", sum(line["failed"].values()), "1/s", at)
-        for name, percent in PERCENTILES.items():
-            if (value := percentile(line["latency"], percent)) is not None:
-                yield Sample(f"scalebench/latency_{name}", value, "ms", at)
+    """The samples of each second."""
+    target = _target_metadata(timeline)
+    yield from _pending_pods(timeline, target)
+    yield from _replicas(timeline, target)
+    yield from _cpu(timeline, target)
+    yield from _nodes(timeline)
+    yield from _load(timeline)
 
 
-def _replicas(timeline: Timeline) -> Iterator[Sample]:
-    subject = timeline.record.last("subject")
-    kind = subject.get("kind", "").lower().replace("deployment", "deploy")
-    metadata = {"namespace": subject.get("namespace"), "resource_name": f"{kind}/{subject.get('name')}"}
-    ready_at = {}
-    for at, pods in timeline.states("pod"):
-        ready_at[at] = timeline.ready.at(at)
-        pending = sum(pod["phase"] == "Pending" and not pod["terminating"] for pod in pods)
-        yield Sample("scalebench/pending_pods", pending, "", at, metadata)
-    for at, targets in timeline.states("target"):
+def _pending_pods(timeline: Timeline, metadata: Metadata) -> Iterator[Sample]:
+    for at, pods in timeline.each_second("pod", timeline.record.pods):
+        yield Sample("scalebench/pending_pods", sum(map(is_pending, pods)), "", at, metadata)
+
+
+def _replicas(timeline: Timeline, metadata: Metadata) -> Iterator[Sample]:
+    for at, targets in timeline.each_second("target", timeline.record.targets):
         for target in targets:
             yield Sample("scalebench/desired_replicas", target["desired"], "", at, metadata)
             yield Sample("k8s/num_replicas_any", target["replicas"], "", at, metadata)
-            if (ready := ready_at.get(at) if target["ready"] is None else target["ready"]) is not None:
+            ready: float | None = target["ready"]
+            if ready is None and not timeline.has_gap("pod", at, at):  # Its kind does not count them, so we do.
+                ready = timeline.ready.at(at)
+            if ready is not None:
                 yield Sample("k8s/num_replicas_ready", ready, "", at, metadata)
                 yield Sample("k8s/num_replicas_unready", max(target["replicas"] - ready, 0), "", at, metadata)
-    for at, hpas in timeline.states("hpa"):
-        for hpa in hpas:
-            for metric in hpa["metrics"]:
-                resource = metric.get("resource", {})
-                if (
-                    resource.get("name") == "cpu"
-                    and (value := resource["current"].get("averageUtilization")) is not None
-                ):
-                    yield Sample("scalebench/cpu_utilization", value, "%", at, metadata)
 
 
-def _locust_metadata(timeline: Timeline) -> dict[str, str]:
+def _cpu(timeline: Timeline, metadata: Metadata) -> Iterator[Sample]:
+    for at, lines in timeline.each_second("hpa", timeline.record.hpas):
+        for percent in map(Autoscaler.cpu_utilization, lines):
+            if percent is not None:
+                yield Sample("scalebench/cpu_utilization", percent, "%", at, metadata)
+
+
+def _nodes(timeline: Timeline) -> Iterator[Sample]:
+    for at, nodes in timeline.each_second("node", timeline.record.nodes):
+        states = Counter(node["ready"] for node in nodes)
+        ready, unready = states["True"], states["False"]
+        yield Sample("k8s/num_nodes_any", states.total(), "", at)
+        yield Sample("k8s/num_nodes_ready", ready, "", at)
+        yield Sample("k8s/num_nodes_unready", unready, "", at)
+        yield Sample("k8s/num_nodes_unknown", states.total() - ready - unready, "", at)
+
+
+def _load(timeline: Timeline) -> Iterator[Sample]:
+    metadata = _locust_metadata(timeline)
+    for line in timeline.record.load:
+        at = line["at"]
+        for name, value in line["locust"].items():
+            yield Sample(f"locust/{name}", value, "", int(at), metadata)
+        yield Sample("scalebench/offered_per_s", offered_in(line), "1/s", at)
+        yield Sample("scalebench/served_per_s", line["ok"], "1/s", at)
+        yield Sample("scalebench/failed_per_s", failed_in(line), "1/s", at)
+        for name, percent in PERCENTILES.items():
+            latency = percentile(line["latency"], percent)
+            if latency is not None:
+                yield Sample(f"scalebench/latency_{name}", latency, "ms", at)
+
+
+def _target_metadata(timeline: Timeline) -> Metadata:
+    subject = timeline.record.subject
+    if subject is None:
+        return {}
+    kind = subject["kind"].lower().replace("deployment", "deploy")  # As PerfKitBenchmarker writes it.
+    return {"namespace": subject["namespace"], "resource_name": f"{kind}/{subject['name']}"}
+
+
+def _locust_metadata(timeline: Timeline) -> Metadata:
     settings = timeline.record.header["settings"]
-    return {"locustfile_path": PurePath(settings.get("locustfile") or settings.get("profile") or "stages").name}
-
-
-def run_metadata(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
-    """What every sample carries. What nobody told us and the nodes do not show is empty."""
-    record = timeline.record
-    nodes = next((list(nodes) for _, nodes in timeline.states("node")), [])
-
-    def distinct(key: str, among: list[dict[str, Any]]) -> str:
-        return ",".join(sorted({node[key] for node in among if node[key]}))
-
-    pools = {
-        name: {"size": len(members), "machine_type": distinct("machine_type", members), "name": name}
-        for name in sorted({node["pool"] for node in nodes if node["pool"]})
-        if (members := [node for node in nodes if node["pool"] == name])
-    }
-    cluster = dict.fromkeys(("cloud", "name", "min_size", "max_size"), "") | {
-        "cluster_type": "Kubernetes",
-        "zone": distinct("zone", nodes),
-        "size": len(nodes) or "",
-        "machine_type": distinct("machine_type", nodes),
-        "nodepools": pools,
-        "num_nodepools": len(pools),
-        "version": record.last("subject").get("kubernetes_version", ""),
-    }
-    ours = {"project": ""} | {f"container_cluster_{key}": value for key, value in cluster.items()}
-    return ours | dict(record.header["metadata"]) | {"valid": summary["valid"]}
+    source = settings.get("locustfile") or settings.get("profile") or "stages"
+    return {"locustfile_path": PurePath(source).name}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,12 @@ from ..._google.client import Client
 from ..._google.results.archive import Folder
 from ..._google.results.bigquery import Table, TableName
 from ..model.record import FILE_NAME
+from . import files
 from .publish import as_labels
 
-_SAMPLES = "perfkitbenchmarker_results.json"
 # The record goes first, since all else can be made from it. Whatever else lies in the folder stays here.
-_OF_A_RUN = (FILE_NAME, "summary.json", "report.html", _SAMPLES, "samples.csv")
-_OF_A_COMPARISON = ("comparison.json", "comparison.html", "junit.xml")
+_RUN_FILES = (FILE_NAME, files.SUMMARY, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES)
+_COMPARISON_FILES = (files.COMPARISON, files.COMPARISON_PAGE, files.JUNIT)
 
 _WRITTEN = dict.fromkeys(("test", "product_name", "owner", "labels", "metric", "unit"), "STRING") | {
     "value": "FLOAT",
@@ -50,7 +50,7 @@ class Places:
 
 @dataclass
 class Outcome:
-    """Filled as the work goes, so that a failure can say how far it came."""
+    """What has been stored. It is filled as the work goes, so that a failure can say how far it came."""
 
     url: str | None = None
     table: str | None = None
@@ -59,7 +59,7 @@ class Outcome:
 
 
 def check(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
-    """Before a run whose folder will be `top`."""
+    """Fail unless a run whose folder will be `top` can be stored in these places."""
     if places.folder:
         folder = places.folder.inside(top.name)
         folder.check(client)
@@ -73,7 +73,7 @@ def check(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
 
 
 def upload(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
-    """Trouble with one place does not keep the results from the other."""
+    """Store the run or series in `top`. Trouble with one place does not keep the results from the other."""
     runs = [top] if (top / FILE_NAME).is_file() else sorted(each.parent for each in top.glob(f"*/{FILE_NAME}"))
     if not runs:
         raise InputError(f"run_dir names {top}, where there is no run: neither it nor its folders have {FILE_NAME}.")
@@ -98,44 +98,58 @@ def upload(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
 
 
 def _store(client: Client, top: Path, runs: list[Path], folder: Folder, outcome: Outcome) -> None:
-    paths = [run / name for run in runs for name in _OF_A_RUN] + [top / name for name in _OF_A_COMPARISON]
-    files = {path.relative_to(top).as_posix(): path for path in paths if path.is_file()}
+    paths = [run / name for run in runs for name in _RUN_FILES] + [top / name for name in _COMPARISON_FILES]
+    local = {path.relative_to(top).as_posix(): path for path in paths if path.is_file()}
     folder.check(client)
-    there = folder.names(client)
-    records = [name for name in there if name.rpartition("/")[2] == FILE_NAME]
-    ours = [name for name in records if name in files]
-    if (records and not ours) or not all(folder.begins_with(client, name, _header(files[name])) for name in ours):
+    stored = folder.names(client)
+    if _holds_another_run(client, folder, stored, local):
         raise InputError(f"{folder} holds another run of the same name. Choose another folder of the bucket.")
-    for number, (name, path) in enumerate(files.items(), 1):
-        client.task.waiting(f"Uploading to {folder}: file {number} of {len(files)}")
-        if not (name in there and folder.holds(client, name, path)):
-            if not client.task.check_mode:
-                folder.put(client, name, path)
-            outcome.uploaded.append(name)
+    for number, (name, path) in enumerate(local.items(), 1):
+        client.task.waiting(f"Uploading to {folder}: file {number} of {len(local)}")
+        if name in stored and folder.holds(client, name, path):
+            continue
+        if not client.task.check_mode:
+            folder.put(client, name, path)
+        outcome.uploaded.append(name)
     outcome.url = str(folder)
+
+
+def _holds_another_run(client: Client, folder: Folder, stored: Iterable[str], local: Mapping[str, Path]) -> bool:
+    """Whether the folder has records, and either none is ours or one of them begins otherwise than ours."""
+    records = [name for name in stored if name.rpartition("/")[2] == FILE_NAME]
+    shared = [name for name in records if name in local]
+    if records and not shared:
+        return True
+    return not all(folder.begins_with(client, name, _header(local[name])) for name in shared)
 
 
 def _load(client: Client, runs: list[Path], name: TableName, outcome: Outcome) -> None:
     table = Table(client, name, _COLUMNS, set(_WRITTEN))
-    lacking = [run for run in runs if not (run / _SAMPLES).is_file()]
+    without_samples = []
     for run in runs:
-        if run not in lacking:
-            client.task.waiting(f"Loading the samples of {run.name} into {table.name}")
-            if table.load(_header(run / FILE_NAME), f"the samples of {run.name}", partial(_rows, run / _SAMPLES)):
-                outcome.loaded.append(run.name)
-    if lacking:
-        raise InputError(f"{lacking[0]} has no {_SAMPLES}, so its samples are not in BigQuery. hpa_report makes it.")
+        samples = run / files.JSON_SAMPLES
+        if not samples.is_file():
+            without_samples.append(run)
+            continue
+        client.task.waiting(f"Loading the samples of {run.name} into {table.name}")
+        if table.load(_header(run / FILE_NAME), f"the samples of {run.name}", partial(_rows, samples)):
+            outcome.loaded.append(run.name)
+    if without_samples:
+        raise InputError(
+            f"{without_samples[0]} has no {files.JSON_SAMPLES}, so its samples are not in BigQuery. "
+            "hpa_report makes it."
+        )
     outcome.table = table.name
 
 
 def _header(record: Path) -> bytes:
-    """It holds the run's id and the time of its start, and never changes."""
+    """The record's first line, which identifies a run: it holds its id and start, and never changes."""
     with record.open("rb") as file:
         return file.readline().strip() or b"{"
 
 
 def _rows(samples: Path) -> bytes:
-    """Metadata as `labels`, whichever form the file has. Compressed, a day's samples fit in memory."""
+    """The table's rows, with metadata as `labels`. They are compressed, so that a day's samples fit in memory."""
     packed = io.BytesIO()
     with samples.open(encoding="utf-8-sig", errors="replace") as lines, gzip.open(packed, "wt", 6) as out:
         for number, line in enumerate(lines, 1):

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._kube.labels import LABEL_NAME
-from ..analysis.timeline import CYCLE_SECONDS
+from ..analysis.autoscaler import SYNC_PERIOD_SECONDS
 from ..model.objective import Criteria
 from . import results, series
 from .playbook import Playbook
@@ -86,7 +86,7 @@ def _runs(variants: list[Variant]) -> list[Run]:
     order = list(product(range(1, settings.series.repeats + 1), range(len(variants))))
     if len(order) == 1 or not series_dir:
         return [Run(variant, repeat, series_id, series_dir, 0) for repeat, variant in order]
-    period = settings.provider.longest_period or CYCLE_SECONDS
+    period = settings.provider.longest_period or SYNC_PERIOD_SECONDS
     digits = len(str(len(order)))
     runs = []
     for number, (repeat, variant) in enumerate(order, 1):
@@ -102,7 +102,7 @@ def _with_checked_thresholds(plan: Plan) -> Plan:
     given = plan.settings.series
     if not (given.thresholds or given.baseline):
         return plan
-    from ..output.comparison import check_in_advance
+    from ..compare.precheck import check_in_advance
 
     stages = max(len(variant.settings.load.stages or ()) for variant in plan.variants)
     thresholds = check_in_advance(given.thresholds, given.baseline, stages=stages, given=plan.judged_by, prefix=PREFIX)

@@ -1,5 +1,5 @@
 from tests.support.records import line
-from tests.unit.bench.analysis.test_analysis import summary
+from tests.support.analysis import summary
 
 
 def test_a_late_change_of_users_makes_a_run_invalid():

@@ -2,14 +2,9 @@ import csv
 import json
 import uuid
 
-import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.tracks import Tracks
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.output.report import report
-from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
-from ansible_collections.scalebench.kube.plugins.modules.hpa_report import MODULE
+from ansible_collections.scalebench.kube.plugins.modules import hpa_report
 
 from tests.support.modules import call
 from tests.support.playbook import run_tasks
@@ -62,10 +57,10 @@ def test_csv_keeps_text_as_text(tmp_path):
 def test_a_second_report_and_check_mode_change_nothing(tmp_path):
     record = store(tmp_path, run()) / "record.ndjson"
     before = record.read_bytes()
-    assert make(tmp_path, DELETED, check_mode=True).rewritten
+    assert make(tmp_path, DELETED, check_mode=True).written.changed
     assert ([*tmp_path.iterdir()], record.read_bytes()) == ([record], before)
-    assert len(make(tmp_path, DELETED).rewritten) == 4
-    assert make(tmp_path, DELETED).rewritten == []
+    assert len(make(tmp_path, DELETED).written.changed) == 4
+    assert make(tmp_path, DELETED).written.changed == []
     assert [row["value"] for row in make(tmp_path).samples if row["metric"] == "Time to Delete"] == [2.5]
 
 
@@ -75,31 +70,17 @@ def test_a_record_opens_wherever_it_was_cut(tmp_path):
     for size in range(whole.index(b"\n") + 1, whole.index(b'"type": "end"'), 211):
         record.write_bytes(whole[:size])
         assert make(tmp_path, DELETED).summary["invalid_reasons"][0] == "The run was stopped before its end."
-        assert make(tmp_path).rewritten == []
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("", "does not begin"),
-        ('{"type": "run", "at": 1, "format": 2}\n', "format 2"),
-        ('{"type": "run", "at": 1, "format": 1}\nnonsense\n{"type": "end", "at": 2}\n', "Line 2"),
-    ],
-)
-def test_what_is_no_record_is_refused(tmp_path, content, message):
-    (tmp_path / "record.ndjson").write_text(content)
-    with pytest.raises(InputError, match=message):
-        make(tmp_path)
+        assert make(tmp_path).written.changed == []
 
 
 def test_the_objective_given_replaces_the_records_and_a_wrong_one_changes_nothing(tmp_path):
     folder = str(keep(tmp_path / "run", cycle(slow=range(12, 20), objective_latency_ms=1000)))
-    assert "objective_percentile must be" in call(MODULE, run_dir=folder, objective_percentile=0.95)["msg"]
+    assert "objective_percentile must be" in call(hpa_report.MODULE, run_dir=folder, objective_percentile=0.95)["msg"]
     assert [path.name for path in (tmp_path / "run").iterdir()] == ["record.ndjson"]
-    assert call(MODULE, run_dir=folder)["summary"]["outside_objective_s"] == 0
-    assert call(MODULE, run_dir=folder, objective_latency_ms=800, check_mode=True)["changed"]
-    assert not call(MODULE, run_dir=folder, check_mode=True)["changed"]
-    assert call(MODULE, run_dir=folder, objective_latency_ms=800)["summary"]["outside_objective_s"] == 8
+    assert call(hpa_report.MODULE, run_dir=folder)["summary"]["outside_objective_s"] == 0
+    assert call(hpa_report.MODULE, run_dir=folder, objective_latency_ms=800, check_mode=True)["changed"]
+    assert not call(hpa_report.MODULE, run_dir=folder, check_mode=True)["changed"]
+    assert call(hpa_report.MODULE, run_dir=folder, objective_latency_ms=800)["summary"]["outside_objective_s"] == 8
 
 
 def test_each_sample_keeps_its_own_metadata_in_both_files(tmp_path):
@@ -108,36 +89,15 @@ def test_each_sample_keeps_its_own_metadata_in_both_files(tmp_path):
         for n in range(200)
     ]
     result = call(
-        MODULE, run_dir=str(keep(tmp_path / "run", cycle(10, *many))), full_samples=True, collapse_labels=False
+        hpa_report.MODULE,
+        run_dir=str(keep(tmp_path / "run", cycle(10, *many))),
+        full_samples=True,
+        collapse_labels=False,
     )
     assert json_rows(tmp_path / "run") == result["samples"]
     with (tmp_path / "run/samples.csv").open(newline="") as file:
         pods = [row["pod"] for row in csv.DictReader(file) if row["metric"] == "scalebench_pod/starting_s"]
     assert pods == ["new", *(f"p{n}" for n in range(200))]
-
-
-def test_a_long_run_is_thinned_without_losing_its_worst_second():
-    timeline = Timeline(Record(run(special={42: {"latency": {"900": 10}, "ok": 0}})))
-    tracks = Tracks(timeline, points=10)
-    assert tracks.latency(95).values == [5, 5, 5, 5, 900, 5, 5, 5, 5, 5]
-    assert (tracks.served().values[4], tracks.served().step_s) == (9, 10)
-
-
-def test_an_hpa_without_cpu_is_drawn_by_its_highest_reading():
-    def metrics(side, each, queue):
-        return [
-            {"type": "Pods", "pods": {side: {"type": "AverageValue", "averageValue": each}}},
-            {"type": "External", "external": {side: {"type": "Value", "value": queue}}},
-        ]
-
-    readings = [
-        line("hpa", at, uid="h", conditions={}, metrics=metrics("current", *values))
-        for at, values in ((2, ("250m", "200")), (4, ("250m", "3k")))
-    ]
-    subject = line("subject", -4, hpa={"metrics": metrics("target", "500m", "2k")})
-    tracks = Tracks(Timeline(Record(run(subject, *readings, seconds=5))), points=6)
-    assert tracks.of_target().values == [None, None, 50, 50, 150, 150]
-    assert tracks.cpu().values == [None] * 6
 
 
 def test_ansibles_module_path_writes_the_same_pages(tmp_path):

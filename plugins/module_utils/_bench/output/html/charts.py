@@ -7,19 +7,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...analysis.overall import Interval
 from ...analysis.tracks import Track
 
-BLUE, GREEN, ORANGE, RED, PURPLE, GREY, INK = (
-    "#2563eb",
-    "#059669",
-    "#d97706",
-    "#dc2626",
-    "#7c3aed",
-    "#94a3b8",
-    "#334155",
-)
+Shape = dict[str, Any]
+
+BLUE = "#2563eb"
+GREEN = "#059669"
+ORANGE = "#d97706"
+RED = "#dc2626"
+PURPLE = "#7c3aed"
 TEAL = "#0891b2"
-OUTSIDE, GAP = "rgba(220,38,38,0.09)", "rgba(100,116,139,0.22)"
+PINK = "#db2777"
+GREY = "#94a3b8"
+INK = "#334155"
+OUTSIDE = "rgba(220,38,38,0.09)"
+GAP = "rgba(100,116,139,0.22)"
 _GRID = "#eceff4"
 
 
@@ -50,19 +53,20 @@ class Chart:
         return list({each.name: each for each in self.series}.values())
 
 
-def band(spans: Iterable[Mapping[str, Any]], colour: str) -> dict[str, Any]:
-    """One shape for all the spans, of which there may be thousands."""
-    path = "".join(f"M{s['from_s']},0L{s['from_s']},1L{s['to_s']},1L{s['to_s']},0Z" for s in spans)
+def bands(spans: Iterable[Interval], colour: str) -> Shape:
+    """A band of full height for each span. They are one shape, since there may be thousands."""
+    path = "".join("M{from_s},0L{from_s},1L{to_s},1L{to_s},0Z".format_map(span) for span in spans)
     return {"type": "path", "path": path, "yref": "paper", "fillcolor": colour, "line": {"width": 0}, "layer": "below"}
 
 
-def rules(moments: Iterable[float], colour: str, dash: str, width: float) -> dict[str, Any]:
+def upright_lines(moments: Iterable[float], colour: str, dash: str, width: float) -> Shape:
     path = "".join(f"M{at},0L{at},1" for at in moments)
     return {"type": "path", "path": path, "yref": "paper", "line": {"color": colour, "dash": dash, "width": width}}
 
 
-def figure(chart: Chart, seconds: float, marks: Iterable[dict[str, Any]]) -> dict[str, Any]:
-    shapes = [mark for mark in marks if mark["path"]]
+def plot(chart: Chart, seconds: float, shared_shapes: Iterable[Shape]) -> dict[str, Any]:
+    """The data and the layout that plotly.js draws."""
+    shapes = [shape for shape in shared_shapes if shape["path"]]
     if chart.limit:
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": chart.limit[1], "y1": chart.limit[1]}
         shapes.append({"type": "line", **level, "line": {"color": INK, "dash": "dash", "width": 1}})
@@ -75,12 +79,7 @@ def figure(chart: Chart, seconds: float, marks: Iterable[dict[str, Any]]) -> dic
             "font": {"family": "system-ui, sans-serif", "size": 11, "color": "#556274"},
             "showlegend": False,
             "hovermode": "x unified",
-            "xaxis": {
-                **{"range": [0, seconds], "minallowed": 0, "maxallowed": seconds, "ticksuffix": " s"},
-                **{"showgrid": False, "zeroline": False, "ticks": "outside", "ticklen": 3, "tickangle": 0},
-                **{"tickformat": "~f", "hoverformat": ".1~f", "showline": True, "linecolor": GREY, "tickcolor": GREY},
-                **{"spikecolor": GREY, "spikethickness": 1},
-            },
+            "xaxis": _time_axis(seconds),
             "yaxis": {
                 "fixedrange": True,
                 "ticklabelstandoff": 4,
@@ -94,35 +93,48 @@ def figure(chart: Chart, seconds: float, marks: Iterable[dict[str, Any]]) -> dic
     }
 
 
+def _time_axis(seconds: float) -> dict[str, Any]:
+    return {
+        "range": [0, seconds],
+        "minallowed": 0,
+        "maxallowed": seconds,
+        "showgrid": False,
+        "zeroline": False,
+        "showline": True,
+        "linecolor": GREY,
+        "ticks": "outside",
+        "ticklen": 3,
+        "tickangle": 0,
+        "tickcolor": GREY,
+        "tickformat": "~f",
+        "ticksuffix": " s",
+        "hoverformat": ".1~f",
+        "spikecolor": GREY,
+        "spikethickness": 1,
+    }
+
+
 def _scale(chart: Chart) -> dict[str, Any]:
     values = [value for each in chart.series for value in each.track.values if value]
-    values += [chart.limit[1]] if chart.limit else []
+    if chart.limit:
+        values.append(chart.limit[1])
     top = max(values, default=1)
     if chart.log:
-        low, high = math.log10(min(values, default=1)) - 0.15, math.log10(top) + 0.2
+        low = math.log10(min(values, default=1)) - 0.15
+        high = math.log10(top) + 0.2
         return {"type": "log", "range": [low, high], "tickformat": ",~r", "dtick": 1 if high - low > 2 else "D2"}
-    whole = {"dtick": 1} if chart.counts and top <= 4 else {"nticks": 6}
-    return {"range": [-top * 0.03, top * 1.12], "tickformat": ",~f", **whole}
+    ticks = {"dtick": 1} if chart.counts and top <= 4 else {"nticks": 6}
+    return {"range": [-top * 0.03, top * 1.12], "tickformat": ",~f", **ticks}
 
 
 def _trace(series: Series) -> dict[str, Any]:
     track = series.track
-    # A line leaves out a value with none on either side, as in a light load, so those get a dot.
-    padded = [None, *track.values, None]
-    alone = [
-        now is not None and before is after is None
-        for before, now, after in zip(padded, padded[1:], padded[2:], strict=False)
-    ]
-    return {
+    trace: dict[str, Any] = {
         "name": series.name,
         "x0": track.first_s,
         "dx": track.step_s,
         "y": track.values,
-        **(
-            {"mode": "lines+markers", "marker": {"size": [4 * each for each in alone], "line": {"width": 0}}}
-            if any(alone)
-            else {"mode": "lines"}
-        ),
+        "mode": "lines",
         "line": {
             "color": series.colour,
             "dash": series.dash,
@@ -130,8 +142,17 @@ def _trace(series: Series) -> dict[str, Any]:
             "shape": "hv" if series.stepped else "linear",
         },
         "yhoverformat": ",~r",
-        # A fill would run on through a gap.
-        **(
-            {"fill": "tozeroy", "fillcolor": f"{series.colour}1f"} if series.filled and None not in track.values else {}
-        ),
     }
+    dots = _dot_sizes(track)
+    if any(dots):
+        trace |= {"mode": "lines+markers", "marker": {"size": dots, "line": {"width": 0}}}
+    if series.filled and None not in track.values:  # A fill would run on through a gap.
+        trace |= {"fill": "tozeroy", "fillcolor": f"{series.colour}1f"}
+    return trace
+
+
+def _dot_sizes(track: Track) -> list[int]:
+    """A dot for each value that has no neighbour, as under a light load. A line would leave it out."""
+    padded = [None, *track.values, None]
+    triples = zip(padded, padded[1:], padded[2:], strict=False)
+    return [4 if value is not None and before is None and after is None else 0 for before, value, after in triples]

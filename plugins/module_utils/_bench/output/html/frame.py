@@ -8,9 +8,10 @@ from __future__ import annotations
 import base64
 import functools
 import hashlib
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import jinja2
 
@@ -18,12 +19,12 @@ from ...model import words
 from .style import STYLE
 
 _SCRIPT = """
-const figures = JSON.parse(document.getElementById("figures").textContent);
+const plots = JSON.parse(document.getElementById("plots").textContent);
 const charts = [...document.querySelectorAll(".chart")];
 const config = {displayModeBar: false, responsive: true, showTips: false, doubleClick: "reset"};
 const touch = matchMedia("(pointer: coarse)").matches;
 charts.forEach(async (chart, index) => {
-  const {data, layout} = figures[index];
+  const {data, layout} = plots[index];
   const roomy = chart.clientWidth > 600 ? {} : {annotations: layout.annotations.filter((each, at, all) =>
     ((all[at + 1]?.x ?? layout.xaxis.range[1]) - each.x) / layout.xaxis.range[1] > 0.2)};
   await Plotly.newPlot(chart, data, {...layout, ...roomy, dragmode: touch ? false : "zoom"}, config);
@@ -52,8 +53,8 @@ _FRAME = """<!doctype html>
 {% block main %}{% endblock %}
 <footer>Made by scalebench.kube from the record alone.</footer>
 </main>
-{% if figures %}
-<script id="figures" type="application/json">{{ figures|tojson }}</script>
+{% if plots %}
+<script id="plots" type="application/json">{{ plots|tojson }}</script>
 {% for script in scripts %}
 <script>{{ script|safe }}</script>
 {% endfor %}
@@ -63,10 +64,10 @@ _FRAME = """<!doctype html>
 """
 
 _PARTS = """
-{% macro verdict(tone, title, lines) %}
-<section class="verdict {{ tone }}" id="verdict">
-<h1>{{ title }}</h1>
-{% for line in lines %}<p>{{ line }}</p>{% endfor %}
+{% macro verdict(verdict) %}
+<section class="verdict {{ verdict.tone }}" id="verdict">
+<h1>{{ verdict.title }}</h1>
+{% for line in verdict.lines %}<p>{{ line }}</p>{% endfor %}
 </section>
 {% endmacro %}
 
@@ -83,12 +84,25 @@ _PARTS = """
 </figure>
 {% endmacro %}
 
-{% macro figure(value, unit, reason) %}
-{% if value is none %}<span class="none">{{ reason or "not observed" }}</span>
-{%- elif unit == "s" %}{{ value|seconds }}
-{%- else %}{{ value|amount(unit) }}{% endif %}
+{% macro value(figure, part) %}
+{% set found = figure.value_in(part) %}
+{% if found is none %}<span class="none">{{ figure.reason_in(part).text }}</span>
+{%- elif figure.unit.symbol == "s" %}{{ found|seconds }}
+{%- else %}{{ found|amount(figure.unit.symbol) }}{% endif %}
 {% endmacro %}
 """
+
+
+Tone = Literal["good", "warn", "bad", ""]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The box at the top of a page."""
+
+    tone: Tone
+    title: str
+    lines: list[str]
 
 
 @functools.cache
@@ -118,6 +132,7 @@ def _template(text: str) -> jinja2.Template:
     return environment.from_string(text)
 
 
-def render(template: str, figures: list[dict[str, Any]], **values: Any) -> str:
+def render(template: str, plots: list[dict[str, Any]], **values: Any) -> str:
+    """A whole page. `plots` has the data of each of the template's charts, in their order."""
     scripts, allowed = _scripts()
-    return _template(template).render(style=STYLE, scripts=scripts, allowed=allowed, figures=figures, **values)
+    return _template(template).render(style=STYLE, scripts=scripts, allowed=allowed, plots=plots, **values)

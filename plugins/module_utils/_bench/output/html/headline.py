@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from ...model import words
-from ...model.figures import NEVER_LEFT
-
-Summary = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    tone: str  # good, warn or bad
-    title: str
-    lines: list[str]
+from ...analysis.reaction import StepSummary
+from ...analysis.summary import Summary
+from ...model import figures, words
+from ...model.figures import Figure
+from ...model.reasons import Code, Explained
+from .frame import Verdict
 
 
 @dataclass(frozen=True)
@@ -28,54 +21,85 @@ class Tile:
 
 def verdict(summary: Summary) -> Verdict:
     if not summary["valid"]:
-        caution = ["What follows was observed, but must not be taken as a result."] * bool(summary["duration_s"])
-        return Verdict("bad", "This run is invalid", summary["invalid_reasons"] + caution)
-    outside, whole = summary["outside_objective_s"], words.unbroken(summary["duration_s"], "s")
-    lines = [f"The objective is {words.objective(summary['objective'])}, in each second."]
-    if not outside:
-        return Verdict("good", f"Within the objective for all {whole}", lines)
-    return Verdict("warn", f"Outside the objective for {words.unbroken(outside, 's')} of {whole}", lines)
+        lines = list(summary["invalid_reasons"])
+        if summary["duration_s"]:
+            lines.append("What follows was observed, but must not be taken as a result.")
+        return Verdict("bad", "This run is invalid", lines)
+    objective = summary["objective"]
+    latency, errors = words.amount(objective["latency_ms"], "ms"), words.amount(objective["error_rate"], "share")
+    lines = [
+        f"The objective is p{objective['percentile']:g} latency within {latency} "
+        f"and at most {errors} of requests failing, in each second."
+    ]
+    duration = words.unbroken(summary["duration_s"], "s")
+    if outside := summary["outside_objective_s"]:
+        return Verdict("warn", f"Outside the objective for {words.unbroken(outside, 's')} of {duration}", lines)
+    return Verdict("good", f"Within the objective for all {duration}", lines)
 
 
-def tiles(summary: Summary) -> Iterator[Tile]:
+def tiles(summary: Summary) -> list[Tile]:
     rises = [step for step in summary["steps"] if step["direction"] == "up"]
-    yield _slowest("HPA decides", rises, "decision_s")
-    yield _slowest("New pod answers", rises, "first_served_s")
-    yield _recovery(rises)
-    requests, latency, replicas = summary["requests"], summary["latency_ms"], summary["replicas"]
-    ended = requests["ok"] + requests["failed"]
-    share = f"{words.unbroken(requests['failed'] / ended, 'share')} " if requests["failed"] else ""
-    yield Tile("Failed requests", f"{requests['failed']:,}", f"{share}of {ended:,}")
-    if latency["p95"] is None:
-        yield Tile("Latency p95", None, "no request was answered")
-    else:
-        others = ", ".join(f"{name}\N{NO-BREAK SPACE}{words.unbroken(latency[name], 'ms')}" for name in ("p50", "p99"))
-        yield Tile("Latency p95", words.unbroken(latency["p95"], "ms"), others)
-    if replicas["peak"] is None:
-        yield Tile("Peak replicas", None, "the scale target was out of sight")
-    else:
-        ends = [f"{replicas[when]} at the {when}" for when in ("start", "end") if replicas[when] is not None]
-        yield Tile("Peak replicas", f"{replicas['peak']:,}", ", ".join(ends))
+    return [
+        _slowest(figures.find(figures.STEP, "decision_s"), rises),
+        _slowest(figures.find(figures.STEP, "first_served_s"), rises),
+        _recovery(figures.find(figures.STEP, "recovered_s"), rises),
+        _failures(summary),
+        _latency(summary),
+        _replicas(summary),
+    ]
 
 
-def _slowest(title: str, rises: list[Summary], mark: str) -> Tile:
-    known = [step for step in rises if step[mark] is not None]
-    if not known:
-        return Tile(title, None, rises[0]["reasons"][mark] if rises else "the load never rose")
-    step = max(known, key=lambda step: step[mark])
+def _tile(figure: Figure, part: Explained, note: str) -> Tile:
+    """The figure with its note or, if it is missing, with the reason."""
+    if reason := figure.reason_in(part):
+        return Tile(figure.title, None, reason.text)
+    return Tile(figure.title, words.unbroken(figure.value_in(part), figure.unit.symbol), note)
+
+
+def _is_needed(figure: Figure, step: StepSummary) -> bool:
+    reason = figure.reason_in(step)
+    return reason is None or reason.code is not Code.NEVER_LEFT_OBJECTIVE
+
+
+def _slowest(figure: Figure, rises: list[StepSummary]) -> Tile:
+    if not rises:
+        return Tile(figure.title, None, "the load never rose")
+    known = [step for step in rises if figure.value_in(step) is not None]
+    step = max(known, key=lambda step: figure.value_in(step) or 0, default=rises[0])
     note = f"after the rise to {step['load_after']}"
     if len(known) > 1:
         note += f", the slowest of {len(known)}"
-    if lacking := sum(step[mark] is None and step["reasons"][mark] != NEVER_LEFT for step in rises):
-        note += f"; {words.count(lacking, 'rise')} without a figure"
-    return Tile(title, words.unbroken(step[mark], "s"), note)
+    if len(known) < len(rises):
+        note += f"; {words.count(len(rises) - len(known), 'rise')} without a figure"
+    return _tile(figure, step, note)
 
 
-def _recovery(rises: list[Summary]) -> Tile:
-    """A step that never recovered is slower than any that did."""
-    title, left = "Recovered", [s for s in rises if s["reasons"].get("recovered_s") != NEVER_LEFT]
-    if rises and not left:
-        return Tile(title, "no need", "no rise broke the objective")
-    if stuck := [step for step in left if step["recovered_s"] is None]:
-        return Tile(title, None, f"after the rise to {stuck[0]['load_after']}, {stuck[0]['reasons']['recovered_s']}")
-    return _slowest(title, rises, "recovered_s")
+def _recovery(figure: Figure, rises: list[StepSummary]) -> Tile:
+    """The slowest recovery. A step that never recovered is slower than any that did."""
+    breached = [step for step in rises if _is_needed(figure, step)]
+    if rises and not breached:
+        return Tile(figure.title, "no need", "no rise broke the objective")
+    for step in breached:
+        if reason := figure.reason_in(step):
+            return Tile(figure.title, None, f"after the rise to {step['load_after']}, {reason.text}")
+    return _slowest(figure, breached)
+
+
+def _failures(summary: Summary) -> Tile:
+    requests = summary["requests"]
+    note = f"of {requests['ok'] + requests['failed']:,}"
+    if requests["failed"]:
+        note = f"{words.unbroken(summary['error_rate'], 'share')} {note}"
+    return _tile(figures.find(figures.RUN, "requests_failed"), summary, note)
+
+
+def _latency(summary: Summary) -> Tile:
+    latency = summary["latency_ms"]
+    others = (f"{name}\N{NO-BREAK SPACE}{words.unbroken(latency[name], 'ms')}" for name in ("p50", "p99"))
+    return _tile(figures.find(figures.RUN, "latency_p95_ms"), summary, ", ".join(others))
+
+
+def _replicas(summary: Summary) -> Tile:
+    ends = {"start": summary["replicas"]["start"], "end": summary["replicas"]["end"]}
+    note = ", ".join(f"{count} at the {when}" for when, count in ends.items() if count is not None)
+    return _tile(figures.find(figures.RUN, "peak_replicas"), summary, note)

@@ -4,121 +4,87 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from ...._kube.resources import dig
-from ...analysis.pods import PHASES as POD_PHASES
+from ...analysis.findings import Finding
+from ...analysis.pods import PodSummary
+from ...analysis.summary import Summary
 from ...analysis.timeline import Timeline
 from ...analysis.tracks import Tracks
-from ...model import words
-from ...model.figures import PHASES, RUN
-from . import headline, run_charts
-from .charts import GAP, GREY, PURPLE, figure
+from ...model import figures
+from ...model.figures import Figure, Topic
+from . import headline, run_setup
+from .charts import GAP, GREY, PURPLE, plot
 from .frame import render
+from .run_charts import run_charts, shared_shapes
 from .run_template import TEMPLATE
 from .waterfall import waterfall
 
 # These keep the page of any run quick to open. summary.json has everything.
-_MAX_POINTS, _MAX_STEPS, _MAX_PODS, _MAX_ROWS = 10_000, 200, 1000, 50
-# They say where files lie on the machine of whoever ran it, or are shown elsewhere.
-_NOT_SHOWN = ("metadata", "judged_by", "behavior", "results_dir", "run_dir", "local_cache_dir", "run_id", "owner")
+_MAX_POINTS = 10_000
+_MAX_STEPS = 200
+_MAX_PODS = 1000
+_MAX_ROWS = 50
 
 
-def run_page(timeline: Timeline, summary: Mapping[str, Any], metadata: Mapping[str, Any]) -> str:
-    record, loaded = timeline.record, timeline.end > timeline.start
+@dataclass(frozen=True)
+class Spread:
+    """One figure over all new pods."""
+
+    figure: Figure
+    known: int
+    median: float | None
+    longest: float | None
+
+
+def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any]) -> str:
+    record = timeline.record
     tracks = Tracks(timeline, _MAX_POINTS)
-    charts = list(run_charts.charts(timeline, summary, tracks)) if loaded else []
-    marks, pods = run_charts.marks(summary), summary["pods"][:_MAX_PODS]
-    settings = {name: value for name, value in sorted(record.header["settings"].items()) if name not in _NOT_SHOWN}
+    charts = run_charts(timeline, summary, tracks) if timeline.has_load else []
+    shapes = shared_shapes(summary)
+    pods = summary["pods"][:_MAX_PODS]
     return render(
         TEMPLATE,
-        [figure(chart, summary["duration_s"], marks) for chart in charts],
+        [plot(chart, summary["duration_s"], shapes) for chart in charts],
         summary=summary,
-        loaded=loaded,
-        subject=record.last("subject"),
+        has_load=timeline.has_load,
+        subject=record.subject,
         owner=record.header["owner"],
         began=datetime.fromtimestamp(timeline.start, UTC).strftime("%Y-%m-%d %H:%M UTC"),
         verdict=headline.verdict(summary),
-        tiles=list(headline.tiles(summary)) if loaded else [],
-        findings=[each for each in summary["findings"] if each["kind"] != "outside_objective" or not summary["valid"]],
+        tiles=headline.tiles(summary) if timeline.has_load else [],
+        findings=_findings(summary),
         charts=charts,
         step_s=tracks.step_s,
         colours={"gap": GAP, "step": GREY, "disruption": PURPLE},
         waterfalls=[waterfall(step) for step in summary["steps"][:_MAX_STEPS]],
+        disruption_figures=figures.of(figures.DISRUPTION),
         pods=pods,
-        pod_phases={name: _spread(PHASES[name], [pod[name] for pod in summary["pods"]]) for name in POD_PHASES},
-        longest_pod=max((sum(pod[name] or 0 for name in POD_PHASES) for pod in pods), default=0) or 1,
-        elasticity=[each for each in RUN if each.path.startswith("elasticity.")],
+        pod_phases=[_spread(figure, summary["pods"]) for figure in figures.of(figures.POD)],
+        longest_pod=max(map(_total_seconds, pods), default=0) or 1,
+        service_figures=figures.about(Topic.SERVICE, Topic.MEASUREMENT),
+        cost_figures=figures.about(Topic.SIZE, Topic.COST),
+        elasticity_figures=figures.about(Topic.ELASTICITY),
         max_rows=_MAX_ROWS,
-        workload=_stated(_workload(record.last("subject"))),
-        cluster=_stated(_cluster(metadata)),
-        settings=_stated(settings | {"stages": "\n".join(map(_stage, settings.get("stages") or ()))}),
+        workload=run_setup.workload(timeline),
+        cluster=run_setup.cluster(metadata),
+        settings=run_setup.settings(timeline),
     )
 
 
-def _spread(title: str, values: list[float | None]) -> dict[str, Any]:
-    known = [value for value in values if value is not None]
-    middle = statistics.median(known) if known else None
-    return {"title": title, "known": len(known), "median": middle, "longest": max(known, default=None)}
+def _findings(summary: Summary) -> list[Finding]:
+    """The findings, without the one that a valid run's verdict already gives."""
+    if not summary["valid"]:
+        return summary["findings"]
+    return [finding for finding in summary["findings"] if finding["kind"] != "outside_objective"]
 
 
-def _stated(facts: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in facts.items() if value not in (None, "", [], {})}
+def _spread(figure: Figure, pods: list[PodSummary]) -> Spread:
+    known = [value for value in map(figure.value_in, pods) if value is not None]
+    return Spread(figure, len(known), statistics.median(known) if known else None, max(known, default=None))
 
 
-def _stage(stage: Mapping[str, Any]) -> str:
-    load = f"{stage['rate']:g}/s" if "rate" in stage else words.count(stage["users"], "user")
-    more = (name for name in stage if name not in ("duration", "rate", "users", "spawn_rate"))
-    extras = "".join(f", {name}" + ("" if stage[name] is True else f" {words.setting(stage[name])}") for name in more)
-    return f"{load} for {stage['duration']:g} s{extras}"
-
-
-def _cluster(metadata: Mapping[str, Any]) -> dict[str, Any]:
-    """The samples' metadata, without what only their format asks for."""
-    facts = {name.removeprefix("container_cluster_"): value for name, value in metadata.items()}
-    if isinstance(pools := facts.get("nodepools"), Mapping):
-        facts["nodepools"] = "\n".join(
-            f"{name}: {dig(pool, 'size')} {dig(pool, 'machine_type', default='')}" for name, pool in pools.items()
-        )
-    return {name: value for name, value in facts.items() if name not in ("valid", "cluster_type", "num_nodepools")}
-
-
-def _workload(subject: Mapping[str, Any]) -> dict[str, Any]:
-    hpa = subject.get("hpa") or {}
-    facts = {
-        "namespace": subject.get("namespace"),
-        "replicas": f"{hpa.get('minReplicas', 1)} to {hpa['maxReplicas']}" if "maxReplicas" in hpa else None,
-        "scales by": "; ".join(map(_metric, hpa.get("metrics", ()))),
-        "scale up": _rules(dig(hpa, "behavior", "scaleUp")),
-        "scale down": _rules(dig(hpa, "behavior", "scaleDown")),
-    }
-    for each in subject.get("containers", ()):
-        facts[f"container {each['name']}"] = each.get("image")
-        for kind, amounts in (each.get("resources") or {}).items():
-            pairs = isinstance(amounts, Mapping) and ", ".join(f"{name} {value}" for name, value in amounts.items())
-            facts[f"{kind} of {each['name']}"] = pairs or amounts
-    return facts
-
-
-def _metric(metric: Mapping[str, Any]) -> str:
-    source = metric[metric["type"][0].lower() + metric["type"][1:]]
-    target = source["target"]
-    amount = target.get("averageValue") or target.get("value") or f"{target.get('averageUtilization')}%"
-    return f"{source.get('name') or dig(source, 'metric', 'name')} at {amount}"
-
-
-def _rules(rules: Mapping[str, Any] | None) -> str | None:
-    if not rules:
-        return None
-    policies = " or ".join(
-        f"{each['value']}{'%' if each['type'] == 'Percent' else ' pods'} in {each['periodSeconds']} s"
-        for each in rules.get("policies", ())
-    )
-    window, choice = rules.get("stabilizationWindowSeconds"), rules.get("selectPolicy")
-    parts = [
-        "disabled" if choice == "Disabled" else policies + (f" ({choice})" if choice and " or " in policies else ""),
-        "" if window is None else f"window {window} s",
-        f"tolerance {rules['tolerance']}" if "tolerance" in rules else "",
-    ]
-    return ", ".join(filter(None, parts))
+def _total_seconds(pod: PodSummary) -> float:
+    return sum(figure.value_in(pod) or 0 for figure in figures.of(figures.POD))

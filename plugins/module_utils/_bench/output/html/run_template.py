@@ -8,14 +8,17 @@ TEMPLATE = """{% extends "frame" %}
 {% endfor %}
 </table>
 {% endmacro %}
-{% macro fact(title, value, unit, reason) %}
-<tr><th>{{ title }}</th><td>{{ parts.figure(value, unit, reason) }}</td></tr>
+{% macro figure_row(figure) %}
+<tr><th>{{ figure.title }}</th><td>{{ parts.value(figure, summary) }}</td></tr>
+{% endmacro %}
+{% macro count_row(title, count) %}
+<tr><th>{{ title }}</th><td>{{ count|amount }}</td></tr>
 {% endmacro %}
 {% macro bars(kind, rows, seconds) %}
 <div class="{{ kind }}">
 {% for bar in rows %}
-<div class="row {{ bar.name }}"><span>{{ bar.title }}</span>
-{% if bar.seconds is none %}<span class="none">{{ bar.reason }}</span>
+<div class="row {{ bar.key }}"><span>{{ bar.title }}</span>
+{% if bar.seconds is none %}<span class="none">{{ bar.reason.text }}</span>
 {% else %}<div class="lane">{% if bar.start is not none %}<i style="left:{{ (100 * bar.start / seconds)|round(2) }}%;
 width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ bar.seconds|seconds }}</b>
 {% endif %}</div>
@@ -29,14 +32,14 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 {% block title %}Autoscaling report: {{ summary.run_id }}{% endblock %}
 {% block main %}
 <header>
-<span><b>Autoscaling report</b>{% if subject.name is defined %} · {{ subject.kind }} {{ subject.name }}{% endif %}
+<span><b>Autoscaling report</b>{% if subject %} · {{ subject.kind }} {{ subject.name }}{% endif %}
 {% if cluster.version is defined %} · Kubernetes {{ cluster.version }}{% endif %}</span>
 <span>{{ summary.run_id }} · {{ began }}{% if owner %} · {{ owner }}{% endif %}
  <span class="tag {{ 'good' if summary.valid else 'bad' }}">{{ "valid" if summary.valid else "invalid" }}</span></span>
 </header>
-{{ parts.verdict(verdict.tone, verdict.title, verdict.lines) }}
+{{ parts.verdict(verdict) }}
 
-{% if loaded %}
+{% if has_load %}
 <div class="tiles{{ '' if summary.valid else ' invalid' }}" id="headline">
 {% for tile in tiles %}
 <div class="tile"><span>{{ tile.title }}</span>
@@ -56,7 +59,7 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 <span><i class="upright" style="--c:{{ colours.step }};--style:dotted"></i>Load changes</span>{% endif %}
 {% if summary.outside_objective %}
 <span><i class="patch" style="--c:#f8d4d4"></i>Outside the objective</span>{% endif %}
-{% if summary.gaps %}<span><i class="patch" style="--c:{{ colours.gap }}"></i>Cluster out of sight</span>{% endif %}
+{% if summary.gaps %}<span><i class="patch" style="--c:{{ colours.gap }}"></i>Watch gap</span>{% endif %}
 {% if summary.disruptions %}
 <span><i class="upright" style="--c:{{ colours.disruption }}"></i>Drain or eviction</span>{% endif %}
 </span></div>
@@ -78,8 +81,8 @@ Diamonds count from the change of load. Each step has its own scale.</p>
  · replicas {{ step.replicas_before|amount }} → {{ step.replicas_after|amount }}{% endif %}
 {% if step.outside_objective_s %} · {{ step.outside_objective_s|amount("s") }} outside the objective{% endif %}
 </span></div>
-{% if fall.reason %}<p class="none">No phases: {{ fall.reason }}.</p>{% endif %}
-{{ bars("phases", fall.phases, fall.seconds) }}{{ bars("marks", fall.marks, fall.seconds) }}
+{% if fall.reason %}<p class="none">No phases: {{ fall.reason.text }}.</p>{% endif %}
+{{ bars("phases", fall.phases, fall.seconds) }}{{ bars("marks", fall.milestones, fall.seconds) }}
 </div>
 {% endfor %}
 {{ rest(summary.steps, waterfalls|length, "step") }}
@@ -88,14 +91,12 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 
 {% if summary.disruptions %}
 <section id="disruptions"><h2>Disruptions</h2><div class="scroll"><table class="roomy">
-<thead><tr><th>At</th><th>What</th><th>Pods evicted</th><th>Took</th><th>Requests lost</th><th>Replaced after</th>
-<th>Back within objective</th></tr></thead>
+<thead><tr><th>At</th><th>What</th>{% for figure in disruption_figures %}<th>{{ figure.title }}</th>{% endfor %}
+</tr></thead>
 {% for each in summary.disruptions %}
 <tr><td class="tight">{{ each.at_s|round|amount("s") }}</td>
 <td>{{ each.action }} {{ each.node or "" }}{% if each.error %}<small>{{ each.error }}</small>{% endif %}</td>
-{% for name, unit in (("pods_evicted", ""), ("duration_s", "s"),
-  ("requests_lost", ""), ("replaced_s", "s"), ("recovered_s", "s")) %}
-<td>{{ parts.figure(each[name], unit, each.reasons.get(name)) }}</td>{% endfor %}</tr>
+{% for figure in disruption_figures %}<td>{{ parts.value(figure, each) }}</td>{% endfor %}</tr>
 {% endfor %}
 </table></div></section>
 {% endif %}
@@ -105,21 +106,22 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 <div class="scroll"><table>
 <thead><tr><th>Phase</th><th class="number">Median</th><th class="number">Longest</th>
 <th class="number">Pods with a figure</th></tr></thead>
-{% for name, phase in pod_phases.items() %}
-<tr><td><i class="patch {{ name }}"></i> {{ phase.title }}</td><td class="number">{{ phase.median|seconds }}</td>
+{% for phase in pod_phases %}
+<tr><td><i class="patch {{ phase.figure.key }}"></i> {{ phase.figure.title }}</td>
+<td class="number">{{ phase.median|seconds }}</td>
 <td class="number">{{ phase.longest|seconds }}</td><td class="number">{{ phase.known|amount }}</td></tr>
 {% endfor %}
 </table></div>
 <details{{ " open" if pods|length <= 12 else "" }}><summary>Each pod</summary>
 <div class="scroll tall"><table class="roomy">
 <thead><tr><th>Pod</th><th>Node</th><th class="number">Stage</th><th class="number">Created at</th>
-{% for phase in pod_phases.values() %}<th class="number">{{ phase.title }}</th>{% endfor %}<th></th></tr></thead>
+{% for phase in pod_phases %}<th class="number">{{ phase.figure.title }}</th>{% endfor %}<th></th></tr></thead>
 {% for pod in pods %}
 <tr><td class="tight">{{ pod.name }}</td><td class="tight">{{ pod.node or "" }}</td>
 <td class="number">{{ pod.stage or "" }}</td><td class="number tight">{{ pod.created_s|seconds }}</td>
-{% for name in pod_phases %}<td class="number">{{ parts.figure(pod[name], "s", pod.reasons.get(name)) }}</td>
-{% endfor %}<td><div class="stack">{% for name in pod_phases if pod[name] %}<i class="{{ name }}"
- style="width:{{ (100 * pod[name] / longest_pod)|round(1) }}%"></i>{% endfor %}</div></td></tr>
+{% for phase in pod_phases %}<td class="number">{{ parts.value(phase.figure, pod) }}</td>{% endfor %}
+<td><div class="stack">{% for phase in pod_phases if phase.figure.value_in(pod) %}<i class="{{ phase.figure.key }}"
+ style="width:{{ (100 * phase.figure.value_in(pod) / longest_pod)|round(1) }}%"></i>{% endfor %}</div></td></tr>
 {% endfor %}
 </table></div>{{ rest(summary.pods, pods|length, "pod") }}</details>
 </section>
@@ -128,29 +130,26 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 <div class="pair">
 <section id="requests"><h2>Requests</h2><table class="facts">
 {% set requests = summary.requests %}
-{% for title, name in (("Sent", "sent"), ("Served", "ok"), ("Failed", "failed")) %}
-{{ fact(title, requests[name], "", none) }}{% endfor %}
-{% for cause, count in (requests.failures.items()|list)[:max_rows] %}
-{{ fact("↳ " ~ cause, count, "", none) }}{% endfor %}
-{{ fact("Sent late, or not at all", requests.late + requests.unsent, "", none) }}
-{% for name, value in summary.latency_ms.items() %}{{ fact("Latency " ~ name, value, "ms", "no answer") }}{% endfor %}
-{{ fact("Outside the objective", summary.outside_objective_s, "s", summary.reasons.get("outside_objective_s")) }}
-{{ fact("Cluster in sight", summary.coverage, "share", none) }}
+{% for figure in service_figures %}{{ figure_row(figure) }}
+{% if figure.key == "requests_failed" %}
+{% for cause, count in (requests.failures.items()|list)[:max_rows] %}{{ count_row("↳ " ~ cause, count) }}{% endfor %}
+{% endif %}
+{% endfor %}
+{{ count_row("Sent late, or not at all", requests.late + requests.unsent) }}
 </table>{{ rest(requests.failures, max_rows, "cause") }}</section>
 <section id="elasticity"><h2>Cost and elasticity</h2><table class="facts">
-{% for title, name in (("Pod-seconds", "pod_seconds"), ("Node-seconds", "node_seconds"),
-  ("Direction changes", "direction_changes"), ("Overshoot, in pods", "overshoot_pods")) %}
-{{ fact(title, summary[name], "", summary.reasons.get(name)) }}{% endfor %}
-{% if summary.capacity.source %}
-{{ fact("Load a pod can serve (" ~ summary.capacity.source ~ ")", summary.capacity.per_pod, "", none) }}{% endif %}
-{% if summary.reasons.get("elasticity") %}{{ fact("Elasticity", none, "", summary.reasons.elasticity) }}
-{% else %}{% for each in elasticity %}{{ fact(each.title, summary.elasticity[each.name], each.unit, none) }}{% endfor %}
+{% for figure in cost_figures %}{{ figure_row(figure) }}{% endfor %}
+{% for figure in elasticity_figures if figure.value_in(summary) is not none %}{{ figure_row(figure) }}
+{% if figure.key == "pod_capacity" %}<tr><th>↳ source</th><td>{{ summary.capacity.source }}</td></tr>{% endif %}
+{% endfor %}
+{% if "elasticity" in summary.reasons %}
+<tr><th>Elasticity</th><td><span class="none">{{ summary.reasons.elasticity }}</span></td></tr>
 {% endif %}
 </table></section>
 </div>
 
 {% if summary.gaps %}
-<section id="gaps"><h2>Out of sight</h2><div class="scroll"><table>
+<section id="gaps"><h2>Watch gaps</h2><div class="scroll"><table>
 <thead><tr><th>Watch</th><th>From</th><th>To</th><th>Why</th></tr></thead>
 {% for gap in summary.gaps[:max_rows] %}
 <tr><td>{{ gap.source }}</td><td class="tight">{{ gap.from_s|amount("s") }}</td>

@@ -20,7 +20,6 @@ section { margin-bottom: 14px; padding: 18px 22px; }
 .verdict { border-left: 6px solid var(--tone, var(--soft)); }
 .verdict h1 { color: var(--tone, var(--ink)); }
 .good, .passed { --tone: var(--good); } .warn, .skipped { --tone: var(--warn); } .bad, .failed { --tone: var(--bad); }
-.lower { --tone: #1d4ed8; } .higher { --tone: #c2410c; }
 .tag { padding: 1px 8px; border-radius: 9px; font-size: 12px; font-weight: 600; white-space: nowrap;
   color: var(--tone, var(--soft)); background: color-mix(in srgb, var(--tone, var(--soft)) 11%, #fff); }
 .tiles { display: grid; grid-template-columns: repeat(6, 1fr); gap: 10px; margin-bottom: 14px; }

@@ -1,0 +1,160 @@
+"""When the autoscaler saw a step, and when it decided to scale for it.
+
+The record shows readings and moves of spec.replicas, but not what caused them. A move just after a step may answer
+the load before, or noise, and crediting the step with it would report a reaction that is too fast. So each rule here
+withholds a figure whose cause is in doubt. For a step up:
+
+                         step
+    load      ____________|^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+    readings     0.6      :   0.7      1.8         1.9         1.9
+                          :             ^ seen: beyond the tolerance, and over 0.1 above the 0.6 before the step
+    replicas  ____________:____________________________________|^^^^^^^^
+                          :<---- delay ---->:                  ^ decided: the first move after the delay
+                          :                 :
+                          :                 earliest move that can answer the step
+
+`delay` is the stabilization window less one sync period, and so usually 0 for a step up. `max_lag` is the longest
+that a change takes to reach a decision: 31 s with the defaults. docs/figures.md has an example of each rule.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from ..model.reasons import Code
+from .context import Context
+from .missing import MissingError
+from .steps import Step, level
+from .timeline import ORDER_SECONDS
+
+# A reading has moved with the load if it changed by more than this share of the target. Less may be noise.
+_NOISE = 0.1
+INSTANT = 1e-6
+
+
+def _ambiguous(text: str) -> MissingError:
+    return MissingError(Code.AMBIGUOUS_CAUSE, text)
+
+
+class Decision:
+    """`seen` and `decided` return a moment, or raise the reason why there is none."""
+
+    def __init__(self, context: Context, step: Step) -> None:
+        self._timeline, self._autoscaler, self._step = context.timeline, context.autoscaler, step
+        timeline, autoscaler = self._timeline, self._autoscaler
+
+        changes = timeline.wanted.changes(timeline.start - INSTANT, step.end)
+        # Every move in the step's direction, from the start of the load to the end of the step.
+        self.moves = [at for at, change in changes if step.along(change) > 0]
+        self._delay = max(autoscaler.stabilization_window(up=step.up) - autoscaler.sync_period, 0)
+        self._earliest = step.start + self._delay
+        self.first_move = next((at for at in self.moves if at >= self._earliest), None)
+
+        earlier = (reading.ratio for reading in reversed(autoscaler.readings) if reading.at <= step.start)
+        self._ratio_before = next(earlier, None)
+
+    def seen(self) -> float:
+        """The first reading that has moved with the load, and calls for a change of replicas."""
+        step = self._step
+        step.require_time()
+        until = step.end if self.first_move is None else self.first_move + self._autoscaler.status_delay
+        seen = self._first_call_to_scale(until)
+        self._timeline.require_watch("hpa", step.start, seen or until)
+        if seen is None:
+            raise MissingError(Code.NO_READING, "no reading of the HPA moved with the load to beyond its target")
+        self._rule_out_ramp("reading")
+        self._rule_out_changed_pods(seen)
+        if self.first_move is None:
+            return seen
+        return min(seen, self.decided())  # The status with the reading is written after the move.
+
+    def decided(self) -> float:
+        """The first move of spec.replicas that answers the step."""
+        step, move = self._step, self.first_move
+        step.require_time()
+        self._timeline.require_watch("target", step.start, move or step.end)
+        if move is None:
+            raise self._why_no_move()
+        self._rule_out_backlog(move)
+        self._rule_out_ramp("decision")
+        self._rule_out_noise(move)
+        return move
+
+    def _first_call_to_scale(self, until: float) -> float | None:
+        step = self._step
+        tolerance = self._autoscaler.tolerance(up=step.up)
+        before = 1 if self._ratio_before is None else self._ratio_before
+        for at, ratio in self._autoscaler.readings:
+            if step.start < at < until:
+                beyond_tolerance = step.along(ratio - 1) > tolerance + 1e-9
+                moved = step.along(ratio - before) > _NOISE
+                if beyond_tolerance and moved:
+                    return at
+        return None
+
+    def _why_no_move(self) -> MissingError:
+        """Example: with a window of 300 s, a move 10 s after the load fell was chosen long before it fell."""
+        step = self._step
+        if any(at >= step.start for at in self.moves):
+            return _ambiguous("the autoscaler moved within its stabilization window, so it answered the load before")
+        text = f"the autoscaler did not scale {step.direction} in this step"
+        obstacle = self._autoscaler.obstacle(step.end)
+        return MissingError(Code.NOT_SCALED, f"{text} ({obstacle})" if obstacle else text)
+
+    def _rule_out_ramp(self, what: str) -> None:
+        """The load must not have moved the same way within `max_lag` before the step.
+
+        Example: it rises at 10 s and again at 20 s. A move at 30 s may answer either rise.
+        """
+        step = self._step
+        for before, after in pairwise(self._timeline.record.stages):
+            recent = 0 < step.start - after["at"] < self._autoscaler.max_lag
+            if recent and step.along(level(after) - level(before)) > 0:
+                raise _ambiguous(f"the load had just moved the same way, so the {what} may answer that")
+
+    def _rule_out_backlog(self, move: float) -> None:
+        """The autoscaler must have finished with the load before.
+
+        It has not if it read twice its target as the load rose. Nor has it if it is climbing in several moves, as
+        with moves at 35 s and 50.3 s around a rise at 50 s.
+        """
+        autoscaler = self._autoscaler
+        already_over_target = self._step.up and (self._ratio_before or 0) > 1 + autoscaler.tolerance(up=True)
+        still_moving = any(move - autoscaler.max_lag < at < self._earliest for at in self.moves)
+        if already_over_target or still_moving:
+            raise _ambiguous("the autoscaler was still answering the load before")
+
+    def _rule_out_changed_pods(self, seen: float) -> None:
+        """The number of Ready pods must not have moved the reading the same way within `max_lag` before it.
+
+        Example: a pod turns Ready at 55 s, and the load falls at 60 s. Either lowers the reading at 75 s.
+        """
+        timeline = self._timeline
+        since = max(seen - self._autoscaler.max_lag, timeline.start)
+        until = min(seen, self.first_move or seen) - ORDER_SECONDS
+        if any(self._step.along(change) < 0 for _, change in timeline.ready.changes(since, until)):
+            raise _ambiguous("the number of Ready pods had just changed, which moves the reading too")
+
+    def _rule_out_noise(self, move: float) -> None:
+        """A move that was chosen within `max_lag` of the step needs a reading that shows the step.
+
+        Noise, or the same load over another number of pods, can tip the autoscaler just as the load changes. Example:
+        one pod read 2.4, and four are now Ready. The same load would read 0.6, so only a reading below 0.5 shows a
+        fall.
+        """
+        timeline, autoscaler, step = self._timeline, self._autoscaler, self._step
+        chosen = move - self._delay
+        if chosen - step.start > autoscaler.max_lag or self._ratio_before is None:
+            return
+        timeline.require_watch("hpa", step.start, chosen)
+
+        recent = timeline.ready.pieces(step.start - autoscaler.max_lag, chosen - ORDER_SECONDS)
+        pods = [max(piece.value, 1) for piece in recent]
+        # The reading before the step may be of any of those counts. Take the one that explains the most.
+        pods_before = max(pods) if step.up else min(pods)
+        ratio_of_same_load = self._ratio_before * pods_before / pods[-1]
+
+        until = chosen + autoscaler.status_delay
+        ratios = (ratio for at, ratio in autoscaler.readings if step.start < at < until)
+        if not any(step.along(ratio - ratio_of_same_load) > _NOISE for ratio in ratios):
+            raise _ambiguous("the autoscaler chose to move before its reading showed the change of load")

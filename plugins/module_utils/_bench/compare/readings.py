@@ -1,0 +1,66 @@
+"""The figures of one run that can be compared, each with the stage that it belongs to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..analysis.summary import Summary
+from ..model import figures
+from ..model.figures import Figure
+from ..model.reasons import Code, Explained, Reason
+
+Part = Literal["run", "up", "down", "disruption"]
+
+
+@dataclass(frozen=True)
+class Key:
+    """Readings of different runs with the same key are compared with each other."""
+
+    figure: Figure
+    stage: int | None
+    part: Part
+
+    def __str__(self) -> str:
+        return self.figure.key if self.stage is None else f"{self.figure.key} of stage {self.stage}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float | None
+    reason: Reason | None  # Why the summary has no value.
+    section: str  # The heading under which a table shows it.
+
+    @property
+    def not_needed(self) -> bool:
+        """Whether there was nothing to recover from. That is the one null that is good news, so it counts as 0 s."""
+        return self.reason is not None and self.reason.code is Code.NEVER_LEFT_OBJECTIVE
+
+
+NO_SUCH_STAGE = Reading(None, Reason(Code.NO_SUCH_STAGE, "the run has no such stage"), "")
+
+
+def readings(summary: Summary) -> dict[Key, Reading]:
+    found = dict(_read(summary, figures.about(*figures.Topic), None, "run", "Whole run"))
+    for step in summary["steps"]:
+        stage, direction = step["stage"], step["direction"]
+        expected = figures.of(figures.STEP, figures.PHASE, direction=direction)
+        section = f"Stage {stage}: {step['load_before']} to {step['load_after']}"
+        found.update(_read(step, expected, stage, direction, section))
+    for disruption in summary["disruptions"]:
+        stage = disruption["stage"]
+        section = f"Stage {stage}: {disruption['action']}"
+        found.update(_read(disruption, figures.of(figures.DISRUPTION), stage, "disruption", section))
+    return found
+
+
+def _read(
+    source: Explained, expected: Iterable[Figure], stage: int | None, part: Part, section: str
+) -> Iterator[tuple[Key, Reading]]:
+    for figure in expected:
+        if figure.compared:
+            reading = Reading(figure.value_in(source), figure.reason_in(source), section)
+            if reading.not_needed:
+                reading = Reading(0, reading.reason, section)
+            yield Key(figure, stage, part), reading

@@ -1,0 +1,119 @@
+"""The catalogue, the summary and the docs agree."""
+
+import re
+
+import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.summary import summarise
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.compare.readings import readings
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model import figures
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.objective import Criteria
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.reasons import Code
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.output import samples
+
+from tests.support.analysis import ANSWERS, CYCLE, SLOW, life
+from tests.support.playbook import ROOT
+from tests.support.records import line, pod, run
+
+DOCS = (ROOT / "docs/figures.md").read_text()
+DRAIN = [
+    line("stage", 90, number=4, rate=1),
+    line("disruption", 90, stage=4, action="drain", node="n1", pods=["old"]),
+    pod(90.5, "old", node="n1", terminating=True),
+    line("disruption_end", 91, stage=4, error=None),
+    *life("spare", 90.6, 91, 91.5, 92),
+]
+# A run in which every figure has a value somewhere.
+WHOLE = run(*CYCLE, *DRAIN, special=ANSWERS | dict.fromkeys((12, 13, 91), SLOW))
+HEADINGS = {
+    "## The whole run": figures.RUN,
+    "## Steps": figures.STEP,
+    "## Phases": figures.PHASE,
+    "## Pods": figures.POD,
+    "## Disruptions": figures.DISRUPTION,
+}
+# Numbers in the summary that describe a part, and are no figures.
+FACTS = {
+    figures.RUN: {
+        *("format", "duration_s", "requests.late", "requests.unsent"),
+        *("replicas.start", "replicas.end", "nodes.start", "nodes.end"),
+        *("objective.latency_ms", "objective.percentile", "objective.error_rate"),
+    },
+    figures.STEP: {"stage", "at_s", "end_s", "replicas_before", "replicas_after"},
+    figures.POD: {"stage", "created_s"},
+    figures.DISRUPTION: {"stage", "at_s"},
+}
+
+
+def analysed(lines, **criteria):
+    timeline = Timeline(Record(lines))
+    return timeline, summarise(timeline, Criteria(**criteria))
+
+
+def parts(found, scope):
+    lists = {figures.STEP: "steps", figures.PHASE: "steps", figures.POD: "pods", figures.DISRUPTION: "disruptions"}
+    return found[lists[scope]] if scope in lists else [found]
+
+
+def numbers(part, prefix=""):
+    for key, value in part.items():
+        if isinstance(value, dict):
+            yield from numbers(value, f"{prefix}{key}.")
+        elif type(value) in (int, float):
+            yield prefix + key
+
+
+@pytest.mark.parametrize("scope", FACTS, ids=lambda scope: scope.name)
+def test_the_summary_has_the_catalogues_figures_and_no_others(scope):
+    _, found = analysed(WHOLE, pod_capacity=10)
+    declared = figures.of(scope, figures.PHASE) if scope is figures.STEP else figures.of(scope)
+    computed = {path for part in parts(found, scope) for path in numbers(part)}
+    assert computed - FACTS[scope] == {".".join(figure.path) for figure in declared}
+
+
+def test_samples_and_comparisons_follow_the_catalogue():
+    timeline, found = analysed(WHOLE, pod_capacity=10)
+    made = [*samples.headline(timeline, found), *samples.of_pods(timeline, found)]
+    assert {(each.metric, each.unit) for each in made if each.metric.startswith("scalebench_")} == {
+        (figure.sample_name, figure.unit.in_samples) for figure in figures.CATALOGUE if figure.sample_name
+    }
+    assert {key.figure for key in readings(found)} == {figure for figure in figures.CATALOGUE if figure.compared}
+
+
+def test_wherever_a_record_is_cut_a_figure_has_a_value_or_a_reason():
+    for cut in range(1, len(WHOLE), 2):
+        _, found = analysed(WHOLE[:cut])
+        for scope in figures.Scope:
+            for part in parts(found, scope):
+                assert part["reasons"].keys() == part["reason_codes"].keys()
+                for figure in figures.of(scope, direction=part.get("direction")):
+                    assert figure.value_in(part) is not None or figure.reason_in(part).text
+
+
+def test_a_key_names_one_figure_of_a_scope_and_always_has_the_same_unit():
+    assert len({(figure.scope, figure.key) for figure in figures.CATALOGUE}) == len(figures.CATALOGUE)
+    units = {figure.key: figure.unit for figure in figures.CATALOGUE}
+    assert [figure.key for figure in figures.CATALOGUE if figure.unit != units[figure.key]] == []
+
+
+def section(heading):
+    return DOCS.partition(f"\n{heading}\n")[2].partition("\n## ")[0]
+
+
+@pytest.mark.parametrize(("heading", "scope"), HEADINGS.items(), ids=list(HEADINGS))
+def test_the_docs_have_a_row_for_each_figure_with_its_unit(heading, scope):
+    rows = re.findall(r"^\| `(\w+)`( †)? \| ([\w -]+) \|", section(heading), re.MULTILINE)
+    declared = [(figure.key, "" if figure.compared else " †", figure.unit.name) for figure in figures.of(scope)]
+    assert sorted(rows) == sorted(declared)
+
+
+def test_the_docs_have_a_row_for_each_code():
+    assert sorted(re.findall(r"^\| `(\w+)` \|", section("## Missing figures"), re.MULTILINE)) == sorted(Code)
+
+
+@pytest.mark.parametrize(
+    ("better", "best_first"), [("lower", [-2, 1, 3]), ("higher", [3, 1, -2]), ("nearer_zero", [1, -2, 3])]
+)
+def test_the_better_direction_orders_values(better, best_first):
+    assert sorted([1, 3, -2], key=figures.Better(better).badness) == best_first
