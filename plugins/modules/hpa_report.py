@@ -50,8 +50,8 @@ options:
         choices: [create, ready, delete]
         required: true
       seconds:
-        description: How long it took.
-        type: float
+        description: How long it took, in seconds or such as V(2m).
+        type: raw
         required: true
 """
 
@@ -97,6 +97,7 @@ from pathlib import Path
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._bench.model.objective import Criteria
 from ..module_utils._bench.model.setting import options_of, read
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -140,7 +141,7 @@ MODULE = Module(
             "options": {
                 "resource": {"type": "str", "required": True},
                 "phase": {"type": "str", "choices": ["create", "ready", "delete"], "required": True},
-                "seconds": {"type": "float", "required": True},
+                "seconds": {**DURATION, "required": True},
             },
         },
         **options_of(Criteria),

@@ -43,8 +43,8 @@ options:
     choices: [present, checked]
     default: present
   timeout:
-    description: Seconds for the whole task.
-    type: float
+    description: Seconds for the whole task, or a duration such as V(90s) or V(10m).
+    type: raw
     default: 3600
 notes:
   - That a run is in the table is known from its load job, which BigQuery lists in O(project) for six months. So a run
@@ -92,6 +92,7 @@ from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._errors import InputError, ScalebenchError
 from ..module_utils._google.errors import classified
 from ..module_utils._google.options import GOOGLE_SPEC, REQUIRES
+from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
 
@@ -127,7 +128,7 @@ MODULE = Module(
         "bucket": {"type": "str"},
         "bigquery_table": {"type": "str"},
         "state": {"type": "str", "choices": ["present", "checked"], "default": "present"},
-        "timeout": {"type": "float", "default": 3600},
+        "timeout": {**DURATION, "default": 3600},
         **GOOGLE_SPEC,
     },
     run,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fnmatch
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..model import words
+from .identity import without
 from .readings import NO_SUCH_STAGE, Key, Reading
 from .runs import Run
 
@@ -47,15 +47,10 @@ def grouped(runs: Iterable[Run], ignored: Sequence[str], *, baseline: bool) -> l
     groups: dict[str, Group] = {}
     for run in runs:
         if run.settings is not None:
-            kept = {name: value for name, value in run.settings.items() if not _is_ignored(name, ignored)}
+            kept = without(run.settings, ignored)
             group = groups.setdefault(json.dumps(kept, sort_keys=True), Group(kept, baseline))
             group.members.append(run)
     return list(groups.values())
-
-
-def _is_ignored(name: str, patterns: Sequence[str]) -> bool:
-    """A pattern also covers what lies below it: `metadata` ignores `metadata.build`."""
-    return any(fnmatch.fnmatchcase(name, each) or fnmatch.fnmatchcase(name, f"{each}.*") for each in patterns)
 
 
 def differing(groups: Sequence[Group]) -> list[str]:

@@ -111,3 +111,9 @@ tasks:
     code, output = run_tasks(tasks, cwd=tmp_path)
     assert (code, "1 check failed" in output) == (2, True), output
     assert "1 of 1 check failed" in (folder / "comparison.html").read_text()
+
+
+def test_a_lifecycle_time_takes_a_unit(tmp_path):
+    lifecycle = [DELETED[0] | {"seconds": "2m"}]
+    result = call(hpa_report.MODULE, run_dir=str(store(tmp_path, run())), lifecycle=lifecycle)
+    assert [row["value"] for row in result["samples"] if row["metric"] == "Time to Delete"] == [120]
