@@ -5,6 +5,7 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 requirements:
   - kubernetes >= 37
+  - PySocks, for a SOCKS proxy
 notes:
   - Each connection option, and each alias, is also read from C(K8S_AUTH_<NAME>). An option wins over its variable.
   - Without O(kubeconfig), or O(host) with credentials, E(KUBECONFIG) or C(~/.kube/config) is used, and in a pod
@@ -48,13 +49,15 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of a proxy. By default the kubeconfig's C(proxy-url), else E(HTTPS_PROXY).
+    description:
+      - The URL of an HTTP, HTTPS or SOCKS5 proxy, with a login if it needs one.
+      - By default the kubeconfig's C(proxy-url), else E(HTTPS_PROXY), which is not used for a server on loopback.
     type: str
   no_proxy:
     description: Hosts, domains and address ranges to reach without the proxy, separated by commas.
     type: str
   impersonate_user:
-    description: The user to act as.
+    description: The user to act as. By default the kubeconfig's C(as).
     type: str
   impersonate_groups:
     description: The groups to act as. In the environment variable, separate them by commas.

@@ -1,4 +1,5 @@
 import json
+import socket
 import sys
 import tempfile
 import time
@@ -7,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import ScalebenchError
+from ansible_collections.scalebench.kube.plugins.module_utils._kube import credentials
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
-from kubernetes.config import incluster_config
 
 from tests.support.relay import Relay
 
@@ -67,9 +68,9 @@ def test_the_variables_that_awx_sets(plane, monkeypatch):
     assert who(connect())["username"] == "token-admin"
 
 
-def test_without_the_environment_nothing_that_lies_around_is_used(plane, monkeypatch):
+def test_without_the_environment_nothing_that_lies_around_is_used(plane, monkeypatch, closed):
     for name in ("K8S_AUTH_HOST", "HTTPS_PROXY"):
-        monkeypatch.setenv(name, "https://127.0.0.1:1")
+        monkeypatch.setenv(name, f"https://{closed}")
     monkeypatch.setenv("KUBECONFIG", str(plane.kubeconfig))
     assert who(connect(kubeconfig=str(plane.kubeconfig), use_environment=False))["username"]
     with pytest.raises(ScalebenchError, match="no kubeconfig was found"):
@@ -118,8 +119,7 @@ def test_an_exec_token_is_renewed_when_it_expires_and_when_it_is_refused(plane, 
 def test_in_a_pod(plane, tmp_path, monkeypatch, token_of):
     for name, text in {"token": "rotated-away", "ca.crt": plane.ca_cert.read_text(), "namespace": "mine"}.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(incluster_config, "SERVICE_TOKEN_FILENAME", str(tmp_path / "token"))
-    monkeypatch.setattr(incluster_config, "SERVICE_CERT_FILENAME", str(tmp_path / "ca.crt"))
+    monkeypatch.setattr(credentials, "SERVICE_ACCOUNT", tmp_path)
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", str(plane.port))
     client = connect()
@@ -128,7 +128,15 @@ def test_in_a_pod(plane, tmp_path, monkeypatch, token_of):
     assert client.default_namespace == "mine"
 
 
-def test_failures_name_their_cause_and_no_secret(plane, tmp_path):
+@pytest.fixture
+def closed():
+    """The address of a port that is ours and refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_failures_name_their_cause_and_no_secret(plane, tmp_path, closed):
     (tmp_path / "broken").write_text("users:\n- user: {token: hunter2\n")
     (tmp_path / "other").write_text("hunter2\n")
     cases = {
@@ -141,7 +149,17 @@ def test_failures_name_their_cause_and_no_secret(plane, tmp_path):
         "401": {"kubeconfig": kubeconfig(plane, {"token": "hunter2"})},
         "line break": {"host": plane.server, "api_key": "hunter2\nx"},
         "not the path": {"host": plane.server, "client_cert": "hunter2"},
-        "No answer.*refused": {"host": "127.0.0.1:1", "api_key": "hunter2"},
+        "No answer.*refused": {"host": closed, "api_key": "hunter2"},
+        "No answer from the API server https://127": {"host": f"https://bob:hunter2@{closed}", "api_key": "x"},
+        "through the proxy http://127": {"host": plane.server, "api_key": "x", "proxy": f"bob:hunter2@{closed}"},
+        "server's address is not a valid URL": {"host": f"https://bob:hunter2/x@{closed}", "api_key": "x"},
+        "proxy's address is not a valid URL": {"host": plane.server, "api_key": "x", "proxy": "ftp://bob:hunter2@x"},
+        "token in the kubeconfig must be text": {"kubeconfig": kubeconfig(plane, {"token": ["hunter2"]})},
+        "not base64": {"kubeconfig": kubeconfig(plane, {"client-key-data": "hunter2"})},
+        "not an ExecCredential": {"kubeconfig": with_plugin(plane, "print('hunter2')")},
+        "auth-provider failed": {
+            "kubeconfig": kubeconfig(plane, {"auth-provider": {"name": "oidc", "config": {"client-secret": "hunter2"}}})
+        },
     }
     for message, params in cases.items():
         with pytest.raises(ScalebenchError, match=message) as raised:

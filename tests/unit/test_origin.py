@@ -95,7 +95,7 @@ def test_a_real_module_reads_the_kubeconfig_of_the_working_directory(tmp_path, w
     (tmp_path / "work").mkdir()
     (tmp_path / "work/config").write_text("clusters: []\nusers: [}\n")
     result = play(tmp_path, {"scalebench.kube.gpu_wait": {"kubeconfig": "config", "timeout": "1m"}, **way}, {})
-    assert "The kubeconfig is not valid YAML at line 2." in result["msg"]
+    assert "is not valid YAML at line 2." in result["msg"]
 
 
 @pytest.mark.parametrize(

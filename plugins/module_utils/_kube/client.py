@@ -19,6 +19,7 @@ from .credentials import Session, open_session
 from .errors import ApiError, CredentialsError, KubeError, UnknownKindError, UnreachableError
 from .options import Connection
 from .resources import Object, Resource, Selection, api_root
+from .text import parse_answer
 
 _CONNECT_SECONDS = 5
 _REQUEST_SECONDS = 30
@@ -83,9 +84,9 @@ class Client:
                 cause = error.__context__ or error
                 if isinstance(cause, ssl.SSLCertVerificationError):
                     raise CredentialsError(
-                        f"The certificate of {session.server} is not trusted: {cause.verify_message}. Check ca_cert."
+                        f"The certificate of {session.route} is not trusted: {cause.verify_message}. Check ca_cert."
                     ) from error
-                raise UnreachableError(f"No answer from the API server {session.server}: {cause}") from error
+                raise UnreachableError(f"No answer from the API server {session.route}: {cause}") from error
             self._answered = True
             return response
 
@@ -109,7 +110,7 @@ class Client:
     def once(self, method: str, path: str, **options: Any) -> Object:
         """`send`, with the answer parsed."""
         try:
-            answer: Object = json.loads(self.send(method, path, **options).data)
+            answer: Object = parse_answer(self.send(method, path, **options).data)
         except ValueError:
             raise KubeError(f"{self.server} does not answer {path} with JSON. Is it a Kubernetes API?") from None
         return answer

@@ -1,44 +1,35 @@
-"""Turns connection options into a server, a TLS context and an Authorization header, with an expiry."""
+"""Turns connection options into a server, a pool of connections and headers, with an expiry."""
 
 from __future__ import annotations
 
-import logging
 import os
 import queue
-import re
-import socket
-import ssl
-import tempfile
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from logging.handlers import BufferingHandler
 from pathlib import Path
+from urllib.parse import quote
 
 import urllib3
-import yaml
-from kubernetes.client import Configuration
-from kubernetes.client.rest import RESTClientObject
-from kubernetes.config import ConfigException, load_incluster_config
-from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
 
-from .errors import CredentialsError
+from .errors import ConfigError, CredentialsError
+from .kubeconfig import Entry, Profile, read_profile, typed
+from .login import basic, log_in
 from .options import Connection
+from .route import proxy_for, server_address
+from .transport import open_pool
 
-# The kernel declares a connection dead after this long without any packet from the other end.
-KEEPALIVE_SECONDS = 5
-_KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3}
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _LOAD_SECONDS = 60
-# The library shares its temporary files, and logs a plugin's failure, across all threads.
+# Plugins keep their tokens in files, and some of them cannot share those with a second instance.
 _ONE_AT_A_TIME = threading.Lock()
-# A key, or a whole kubeconfig in base64, that was given in place of a path is quoted as a missing file.
-_ENCODED = re.compile(r"[A-Za-z0-9+/=\\\r\n]{120,}")
 
 
 @dataclass(frozen=True, repr=False)
 class Session:
     server: str
+    route: str  # The server and any proxy, for messages.
     pool: urllib3.PoolManager
     headers: urllib3.HTTPHeaderDict
     namespace: str
@@ -46,145 +37,127 @@ class Session:
 
 
 def open_session(connection: Connection, seconds: float) -> Session:
-    """Load the credentials afresh. In a thread, because an exec plugin has no time limit of its own."""
+    """Load the credentials afresh. In a thread, because an auth-provider has no time limit of its own."""
     outcome: queue.SimpleQueue[Session | Exception] = queue.SimpleQueue()
+    seconds = min(seconds, _LOAD_SECONDS)
 
     def load() -> None:
         try:
-            # The library writes embedded keys to files. They last only until the TLS context has read them.
-            with tempfile.TemporaryDirectory(prefix="scalebench-") as scratch:
-                session = _load(connection, scratch)
-            outcome.put(session)
+            outcome.put(_load(connection, seconds))
         except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
             outcome.put(error)
 
-    seconds = min(seconds, _LOAD_SECONDS)
     try:
         with _ONE_AT_A_TIME:
             threading.Thread(target=load, daemon=True).start()
-            result = outcome.get(timeout=seconds)
+            result = outcome.get(timeout=seconds + 0.5)  # A plugin is ended first.
     except queue.Empty:
         raise CredentialsError(f"The kubeconfig's credential plugin gave no answer in {seconds:.0f} s.") from None
-    if isinstance(result, yaml.YAMLError):
-        mark = getattr(result, "problem_mark", None)  # The error's own text would quote the file.
-        raise CredentialsError("The kubeconfig is not valid YAML" + (f" at line {mark.line + 1}." if mark else "."))
-    if isinstance(result, ConfigException | OSError | ValueError):
-        raise CredentialsError(f"Cannot load the Kubernetes credentials: {_ENCODED.sub('(hidden)', str(result))}")
-    if isinstance(result, AttributeError | KeyError | TypeError):
-        raise CredentialsError("The kubeconfig does not have the form of one: clusters, users and contexts.")
+    if isinstance(result, AttributeError | KeyError | TypeError | ValueError):
+        raise ConfigError("the kubeconfig does not have the form of one: a value has the wrong type.") from None
     if isinstance(result, Exception):
         raise result
     return result
 
 
-def _load(connection: Connection, scratch: str) -> Session:
-    config = Configuration(**({} if connection.use_environment else {"proxy": "", "no_proxy": ""}))
-    namespace, expiry = _load_source(connection, config, scratch)
-    if connection.host:
-        config.host = connection.host if "://" in connection.host else f"https://{connection.host}"
-    for attribute, value in {
-        "verify_ssl": connection.validate_certs,
-        "ssl_ca_cert": connection.ca_cert,
-        "cert_file": connection.client_cert,
-        "key_file": connection.client_key,
-        "proxy": connection.proxy,
-        "no_proxy": connection.no_proxy,
-    }.items():
-        if value is not None:
-            setattr(config, attribute, value)
+def _load(connection: Connection, seconds: float) -> Session:
+    profile = _with_options(_source(connection), connection)
+    if "server" not in profile.cluster:
+        raise ConfigError("the kubeconfig's cluster has no server.")
+    server = server_address(typed(profile.cluster, "server", str))
+    proxy = proxy_for(
+        server,
+        option=connection.proxy,
+        proxy_url=typed(profile.cluster, "proxy-url", str),
+        no_proxy=connection.no_proxy,
+        environ=os.environ if connection.use_environment else {},
+    )
+    login = log_in(profile, seconds)
+    authorization = login.authorization
+    if server.login and not authorization:
+        authorization = basic(*server.login)
     now = time.time()
-    renew_at = None if expiry is None else now + max((expiry - now) * 0.8, 1)
-    return Session(config.host.rstrip("/"), _pool(config), _headers(connection, config), namespace, renew_at)
-
-
-def _load_source(connection: Connection, config: Configuration, scratch: str) -> tuple[str, float | None]:
-    """Fill `config` from the first source that applies. Returns the default namespace and the expiry."""
-    if connection.kubeconfig:
-        return _load_kubeconfig(connection.kubeconfig, connection.context, config, scratch)
-    identified = connection.api_key or connection.password or connection.client_cert
-    if connection.host and identified and not connection.context:
-        return "default", None
-    if connection.use_environment:
-        paths = os.environ.get("KUBECONFIG") or "~/.kube/config"
-        if any(Path(path).expanduser().is_file() for path in paths.split(":")):
-            return _load_kubeconfig(paths, connection.context, config, scratch)
-        if os.environ.get("KUBERNETES_SERVICE_HOST") and not connection.host:
-            load_incluster_config(config)
-            own = Path(config.ssl_ca_cert).with_name("namespace")
-            return own.read_text().strip(), time.time() + 60  # The kubelet rotates the token file.
-    if connection.host and not connection.context:
-        return "default", None
-    raise ConfigException(
-        "no kubeconfig was found. Set kubeconfig, or host and api_key, or their K8S_AUTH_* variables."
+    return Session(
+        server=server.url,
+        route=f"{server.url} through the proxy {proxy.url}" if proxy else server.url,
+        pool=open_pool(profile.cluster, login, proxy),
+        headers=_headers(authorization, profile.user),
+        namespace=profile.namespace,
+        renew_at=None if login.expiry is None else now + max((login.expiry - now) * 0.8, 1),
     )
 
 
-def _load_kubeconfig(
-    source: str | Mapping[str, object], context: str | None, config: Configuration, scratch: str
-) -> tuple[str, float | None]:
-    content = source
-    if isinstance(source, str):
-        if "\n" in source or source.lstrip().startswith("{"):
-            raise ConfigException("kubeconfig is the text of a file. Give its path, or pass it through from_yaml.")
-        merger = KubeConfigMerger(source)
-        if merger.config is None:
-            raise ConfigException(f"the kubeconfig {source} does not exist.")
-        content = merger.config
-        # Of several files, kubectl takes the first one's current context and the library the last one's.
-        context = context or next(filter(None, (f.get("current-context") for f in merger.config_files.values())), None)
-    loader = KubeConfigLoader(content, active_context=context, config_base_path=None, temp_file_path=scratch)
-    # The library only logs a failed exec plugin, and would go on as an anonymous user.
-    logged = BufferingHandler(capacity=100)
-    logged.setLevel(logging.ERROR)
-    logging.getLogger().addHandler(logged)
+def _source(connection: Connection) -> Profile:
+    """The first source that applies."""
+    if connection.kubeconfig:
+        return read_profile(connection.kubeconfig, connection.context)
+    identified = connection.api_key or connection.password or connection.client_cert
+    if connection.host and identified and not connection.context:
+        return Profile()
+    if connection.use_environment:
+        paths = os.environ.get("KUBECONFIG") or "~/.kube/config"
+        if any(os.path.isfile(Path(path).expanduser()) for path in paths.split(":")):  # noqa: PTH113 - never raises
+            return read_profile(paths, connection.context)
+        if os.environ.get("KUBERNETES_SERVICE_HOST") and not connection.host:
+            return _in_a_pod()
+    if connection.host and not connection.context:
+        return Profile()
+    raise ConfigError("no kubeconfig was found. Set kubeconfig, or host and api_key, or their K8S_AUTH_* variables.")
+
+
+def _in_a_pod() -> Profile:
     try:
-        loader.load_and_set(config)
-    finally:
-        logging.getLogger().removeHandler(logged)
-    if logged.buffer:
-        raise ConfigException(f"the kubeconfig's credential plugin failed: {logged.buffer[0].getMessage()}")
-    expiry = getattr(loader, "expiry", None)
-    return loader.current_context["context"].get("namespace") or "default", expiry.timestamp() if expiry else None
+        namespace = (SERVICE_ACCOUNT / "namespace").read_text().strip()
+    except OSError:
+        raise ConfigError("no kubeconfig was found, and this pod has no service account's token mounted.") from None
+    host, port = os.environ["KUBERNETES_SERVICE_HOST"], os.environ.get("KUBERNETES_SERVICE_PORT") or "443"
+    cluster = {
+        "server": f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}",
+        "certificate-authority": str(SERVICE_ACCOUNT / "ca.crt"),
+    }
+    return Profile(cluster, {"tokenFile": str(SERVICE_ACCOUNT / "token")}, namespace)
 
 
-def _headers(connection: Connection, config: Configuration) -> urllib3.HTTPHeaderDict:
+def _with_options(profile: Profile, connection: Connection) -> Profile:
+    """Each option takes the place of what the kubeconfig says on the same matter."""
+    cluster, user = dict(profile.cluster), dict(profile.user)
+    if connection.validate_certs is not None:
+        cluster["insecure-skip-tls-verify"] = not connection.validate_certs
+    if connection.api_key or (connection.username and connection.password):
+        user.pop("token", None)
+        user.pop("tokenFile", None)
+        user |= {"token": connection.api_key, "username": connection.username, "password": connection.password}
+    for entry, key, value in (
+        (cluster, "server", connection.host),
+        (cluster, "certificate-authority", connection.ca_cert),
+        (user, "client-certificate", connection.client_cert),
+        (user, "client-key", connection.client_key),
+        (user, "as", connection.impersonate_user),
+        (user, "as-groups", connection.impersonate_groups),
+    ):
+        if value:
+            entry[key] = value
+            entry.pop(f"{key}-data", None)
+    return Profile(cluster, user, profile.namespace)
+
+
+def _headers(authorization: str, user: Entry) -> urllib3.HTTPHeaderDict:
     headers = urllib3.HTTPHeaderDict({"Accept": "application/json", "User-Agent": "scalebench.kube"})
-    if connection.api_key:
-        headers["Authorization"] = f"Bearer {connection.api_key.strip()}"
-    elif connection.username and connection.password:
-        headers.update(urllib3.make_headers(basic_auth=f"{connection.username}:{connection.password}"))
-    elif token := config.api_key.get("BearerToken"):
-        headers["Authorization"] = token.strip()
-    if not headers.get("Authorization", "").isprintable():
-        raise ConfigException("the token holds a line break or another control character.")
-    if connection.impersonate_user:
-        headers["Impersonate-User"] = connection.impersonate_user
-    for group in connection.impersonate_groups:
-        headers.add("Impersonate-Group", group)
+    for name, value in [("Authorization", authorization), *_impersonation(user)]:
+        if not value.isprintable():
+            what = "the token" if name == "Authorization" else "a name to impersonate"
+            raise ConfigError(f"{what} holds a line break or another control character.")
+        if value:
+            headers.add(name, value.encode().decode("latin-1"))  # The server reads UTF-8, and Python writes Latin-1.
     return headers
 
 
-def _pool(config: Configuration) -> urllib3.PoolManager:
-    for path in (config.ssl_ca_cert, config.cert_file, config.key_file):
-        if path and not Path(path).is_file():
-            raise ConfigException("ca_cert, client_cert or client_key is not the path of a file.")
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if not config.verify_ssl:
-        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-        urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
-    elif config.ssl_ca_cert:
-        tls.load_verify_locations(config.ssl_ca_cert)
-    else:
-        tls.load_default_certs()
-    if config.cert_file:
-        tls.load_cert_chain(config.cert_file, config.key_file)
-    config.ssl_ca_cert = config.cert_file = config.key_file = None
-    config.connection_pool_maxsize = 32
-    config.socket_options = [
-        (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1),
-        (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
-        *((socket.IPPROTO_TCP, getattr(socket, name), n) for name, n in _KEEPALIVE.items() if hasattr(socket, name)),
-    ]
-    pool: urllib3.PoolManager = RESTClientObject(config).pool_manager
-    pool.connection_pool_kw["ssl_context"] = tls
-    return pool
+def _impersonation(user: Entry) -> Iterator[tuple[str, str]]:
+    yield "Impersonate-User", typed(user, "as", str)
+    yield "Impersonate-Uid", typed(user, "as-uid", str)
+    for group in typed(user, "as-groups", list):
+        yield "Impersonate-Group", str(group)
+    extra = typed(user, "as-user-extra", dict)
+    for key in extra:
+        for value in typed(extra, key, list):
+            yield f"Impersonate-Extra-{quote(str(key), safe='')}", str(value)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from .._errors import ScalebenchError
+from .text import parse_answer, printable
 
 
 class KubeError(ScalebenchError):
@@ -16,6 +16,13 @@ class KubeError(ScalebenchError):
 
 class CredentialsError(KubeError):
     """Credentials could not be loaded, or TLS refused them or the server."""
+
+
+class ConfigError(CredentialsError):
+    """The kubeconfig or a connection option is wrong. `problem` is our own sentence, never a library's."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"Cannot load the Kubernetes credentials: {problem}")
 
 
 class UnreachableError(KubeError):
@@ -47,11 +54,11 @@ class ApiError(KubeError):
     @classmethod
     def from_response(cls, request: str, code: int, body: bytes, retry_after: str) -> ApiError:
         try:
-            status = json.loads(body)
+            status = parse_answer(body)
         except ValueError:
             status = None
         if not isinstance(status, dict) or status.get("kind") != "Status":
-            status = {"message": " ".join(body[:300].decode(errors="replace").split())}
+            status = {"message": printable(" ".join(body[:300].decode(errors="replace").split()))}
         return cls(request, {**status, "code": code}, float(retry_after) if retry_after.isdigit() else None)
 
 

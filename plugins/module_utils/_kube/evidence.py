@@ -10,6 +10,7 @@ import contextlib
 from .client import Client
 from .errors import KubeError
 from .resources import EVENTS, PODS, Object, dig
+from .text import printable
 
 _SECONDS = 3
 _LOG_BYTES = 4 << 20
@@ -53,7 +54,7 @@ def log_tail(client: Client, pod: Object, lines: int = 20) -> list[str]:
 
 def _as_shown(line: str) -> str:
     """A progress bar redraws its line, of which only the last state matters."""
-    line = line.rstrip().rpartition("\r")[2]
+    line = printable(line.rstrip().rpartition("\r")[2])
     return line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "..."
 
 

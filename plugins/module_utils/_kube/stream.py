@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import json
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,9 +12,10 @@ from typing import Literal
 import urllib3
 
 from .client import Client
-from .credentials import KEEPALIVE_SECONDS
 from .errors import ApiError, CredentialsError, KubeError, UnreachableError
 from .resources import Object, Selection
+from .text import parse_answer
+from .transport import KEEPALIVE_SECONDS
 
 # The server ends each watch after the window. One that outlives it by this much has gone silent.
 _GRACE_SECONDS = 3
@@ -150,7 +150,7 @@ class Stream(threading.Thread):
             if self._now() > overdue:
                 raise TimeoutError  # Held up on the way, so its arrival says nothing of its time.
             self.heard_at = self._now()
-            change = json.loads(line)
+            change = parse_answer(line)
             obj = change["object"]
             if change["type"] == "ERROR":
                 raise ApiError(f"watch {self._selection.path}", obj)

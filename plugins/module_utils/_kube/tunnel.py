@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+import http.client
 import select
 import socket
 import threading
 from typing import Any
-from urllib.parse import unquote
 
+import urllib3
 import websocket
+from urllib3.util.ssltransport import SSLTransport
 
 from .client import Client
 from .errors import ApiError, UnreachableError
 from .resources import PODS
+from .transport import connect
 
 _SECONDS = 5
 _DATA = 0  # Each frame begins with its channel. The other one is for errors.
@@ -22,37 +25,31 @@ _DATA = 0  # Each frame begins with its channel. The other one is for errors.
 def open_tunnel(client: Client, namespace: str, pod: str, port: int) -> socket.socket:
     """Ask the server for something else just before, which renews expired credentials."""
     session, path = client._session, f"{PODS.path(namespace, pod)}/portforward"
-    pool = session.pool.connection_pool_kw
+    # The session's values are UTF-8 bytes read as Latin-1, and this library encodes for itself.
+    headers = [f"{name}: {value.encode('latin-1').decode()}" for name, value in session.headers.items()]
     try:
         remote = websocket.create_connection(
             f"ws{session.server.removeprefix('http')}{path}?ports={port}",
             timeout=_SECONDS,
-            header=[f"{name}: {value}" for name, value in session.headers.items() if name != "Accept"],
+            header=[each for each in headers if not each.startswith("Accept:")],
             subprotocols=["v4.channel.k8s.io"],
-            sslopt={"context": pool["ssl_context"], "server_hostname": pool.get("server_hostname")},
             redirect_limit=0,
-            **_proxy(session.pool.proxy),
+            socket=connect(session.pool, session.server, _SECONDS),
         )
     except websocket.WebSocketBadStatusException as error:
         raise ApiError.from_response(f"GET {path}", error.status_code, error.resp_body or b"", "") from None
-    except (websocket.WebSocketException, OSError) as error:
-        raise UnreachableError(f"No port forwarding by the API server {session.server}: {error}") from error
+    except (websocket.WebSocketException, urllib3.exceptions.HTTPError, http.client.HTTPException, OSError) as error:
+        raise UnreachableError(f"No port forwarding by the API server {session.route}: {error}") from error
     ours, theirs = socket.socketpair()
     threading.Thread(target=_pump, args=(remote, ours), daemon=True).start()
     return theirs
 
 
-def _proxy(proxy: Any) -> dict[str, Any]:
-    """The client's own choice. The library reads the environment unless it is given both a proxy and exceptions."""
-    if not proxy:
-        return {"http_proxy_host": "unused", "http_no_proxy": ["*"]}
-    login = tuple(map(unquote, proxy.auth.split(":", 1))) if proxy.auth else None
-    return {
-        "http_proxy_host": proxy.host,
-        "http_proxy_port": proxy.port,
-        "http_proxy_auth": login,
-        "http_no_proxy": [""],
-    }
+def _has_buffered(sock: Any) -> bool:
+    """Whether TLS holds data that `select` cannot see. Through an HTTPS proxy there are two layers of it."""
+    if isinstance(sock, SSLTransport):
+        return bool(sock.sslobj.pending() or sock.incoming.pending) or _has_buffered(sock.socket)
+    return hasattr(sock, "pending") and bool(sock.pending())
 
 
 def _pump(remote: Any, local: socket.socket) -> None:
@@ -60,8 +57,7 @@ def _pump(remote: Any, local: socket.socket) -> None:
     opened: set[int] = set()
     with contextlib.suppress(websocket.WebSocketException, OSError), local, remote.sock as sock:
         while True:
-            buffered = hasattr(sock, "pending") and sock.pending()
-            ready = [sock] if buffered else select.select([sock, local], [], [])[0]
+            ready = [sock] if _has_buffered(sock) else select.select([sock, local], [], [])[0]
             if local in ready:
                 if not (data := local.recv(1 << 16)):
                     remote.send_close()
