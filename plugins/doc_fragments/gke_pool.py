@@ -49,7 +49,7 @@ memory:
   description: The custom machine's memory in MiB, or with a unit, as in V(7.5GiB).
   type: str
 accelerator:
-  description: The GPUs of each node. A2 machines have their own, and need this only for a driver. Fixed at creation.
+  description: The GPUs of each node. A2 machines have their own, and need this only for a driver.
   type: dict
   suboptions:
     type:

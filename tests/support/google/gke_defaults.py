@@ -10,6 +10,8 @@ VERSIONS = ["1.34.1-gke.1200", "1.33.5-gke.1100", "1.32.9-gke.1000"]
 DEFAULT_VERSION = VERSIONS[1]
 PROJECT_NUMBER = "123456789"
 KEPT_WHEN_EMPTY = ("cpuCfsQuota", "insecureKubeletReadonlyPortEnabled", "labels", "resourceLabels", "metadata")
+MONITORED = "SYSTEM_COMPONENTS STORAGE HPA POD DAEMONSET DEPLOYMENT STATEFULSET CADVISOR KUBELET DCGM JOBSET"
+NODE_SCOPES = "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append"
 
 
 def version(wanted):
@@ -27,7 +29,7 @@ def pruned(value):
     if not isinstance(value, dict):
         return value
     return {
-        key: each if key in KEPT_WHEN_EMPTY else pruned(each)
+        key: each if key in (*KEPT_WHEN_EMPTY, "swapConfig") else pruned(each)
         for key, each in value.items()
         if each or (each == {}) != (key in KEPT_WHEN_EMPTY)
     }
@@ -56,20 +58,28 @@ def new_cluster(given, project, location):
     if channel(cluster) == "UNSPECIFIED":
         cluster["releaseChannel"] = {}
     block = cluster.get("clusterIpv4Cidr") or cluster.get("ipAllocationPolicy", {}).get("clusterIpv4CidrBlock", "/14")
-    components = ["SYSTEM_COMPONENTS", "STORAGE", "POD", "DEPLOYMENT", "CADVISOR", "KUBELET"]
+    provisioning = {
+        "imageType": "COS_CONTAINERD",
+        "management": {"autoRepair": True, "autoUpgrade": True},
+        "oauthScopes": [f"https://www.googleapis.com/auth/{scope}" for scope in NODE_SCOPES.split()],
+        "serviceAccount": "default",
+    }
+    autoscaling = {"autoscalingProfile": "BALANCED", "autoprovisioningNodePoolDefaults": provisioning}
     cluster = {
-        "locations": [location] if zonal else [f"{location}-{letter}" for letter in "abc"],
+        "locations": [location] if zonal else [f"{location}-{letter}" for letter in "bac"],  # GKE does not sort them.
         "subnetwork": "default",
         "shieldedNodes": {"enabled": True},
         "podAutoscaling": {"hpaProfile": "PERFORMANCE"},
-        "autoscaling": {"autoscalingProfile": "BALANCED"},
-        "monitoringConfig": {"componentConfig": {"enableComponents": components}},
+        "autopilot": {},
+        "monitoringConfig": {"componentConfig": {"enableComponents": MONITORED.split()}},
         **cluster,
+        "autoscaling": autoscaling | cluster.get("autoscaling", {}),
         "network": cluster.get("network", "default").rpartition("/")[2],
         "clusterIpv4Cidr": f"10.8.0.0{block}" if block.startswith("/") else block,
         "currentMasterVersion": version(cluster.get("initialClusterVersion")),
         "labelFingerprint": secrets.token_hex(4),
         "location": location,
+        "zone": location,
         "selfLink": f"https://container.googleapis.com/v1/projects/{project}/"
         f"{'zones' if zonal else 'locations'}/{location}/clusters/{cluster['name']}",
         "status": "PROVISIONING",
@@ -78,7 +88,8 @@ def new_cluster(given, project, location):
     if autopilot:
         config = pools[0]["config"]
         identity = {"serviceAccount": config.get("serviceAccount", "default"), "oauthScopes": config["oauthScopes"]}
-        cluster["autoscaling"] = {"enableNodeAutoprovisioning": True, "autoprovisioningNodePoolDefaults": identity}
+        provisioning |= identity
+        cluster["autoscaling"] |= {"enableNodeAutoprovisioning": True, "autoscalingProfile": "OPTIMIZE_UTILIZATION"}
     elif any("sandboxConfig" in pool["config"] or "fastSocket" in pool["config"] for pool in pools[:1]):
         raise Refusal(400, "The first node pool must be an ordinary one.")
     cluster["nodePools"] = [new_pool(pool, cluster) for pool in pools]
@@ -123,6 +134,7 @@ def complete(pool):
     config["imageType"] = config.get("imageType", "COS_CONTAINERD").upper()
     config.setdefault("metadata", {}).setdefault("disable-legacy-endpoints", "true")
     config.setdefault("kubeletConfig", {}).setdefault("maxParallelImagePulls", 2)
+    config["kubeletConfig"].setdefault("insecureKubeletReadonlyPortEnabled", False)
     labels = config.setdefault("resourceLabels", {})
     labels["goog-gke-node-pool-provisioning-model"] = "spot" if config.get("spot") else "on-demand"
     taints = {}

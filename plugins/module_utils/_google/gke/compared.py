@@ -52,6 +52,15 @@ def _same_accelerators(wanted: list[Json], found: list[Json] | None) -> bool:
     return bool(found) and all(map(_same_section, wanted, found or ()))
 
 
+def _accelerators(wanted: list[Json], found: list[Json] | None) -> Json:
+    """The request replaces all settings, so it repeats what the user did not set. A partition fits one model only."""
+    [gpus] = wanted
+    kept = dict(found[0]) if found else {}
+    if kept.get("acceleratorType") != gpus["acceleratorType"]:
+        kept.pop("gpuPartitionSize", None)
+    return {"accelerators": [kept | gpus]}
+
+
 def _autoscaling(wanted: Json, found: Json | None) -> Json:
     kept = ["locationPolicy", "autoprovisioned", *(least for least, most in _COUNTS.items() if most in wanted)]
     there = {key: value for key, value in (found or {}).items() if key in kept and wanted["enabled"]}
@@ -108,7 +117,6 @@ AUTOPILOT_IDENTITY = (
 )
 POOL_FIELDS = (
     *AUTOPILOT_IDENTITY,
-    Field("accelerator", "config.accelerators", _same_accelerators),
     Field("min_cpu_platform", "config.minCpuPlatform", same_word),
     Field("threads_per_core", "config.advancedMachineFeatures.threadsPerCore"),
     Field("spot", "config.spot"),
@@ -125,6 +133,8 @@ POOL_FIELDS = (
     Field("machine_type", "config.machineType", update=_put("machineType"), request="machine"),
     Field("disk_type", "config.diskType", update=_put("diskType"), request="machine"),
     Field("disk_size", "config.diskSizeGb", update=lambda gb, found: {"diskSizeGb": str(gb)}, request="machine"),
+    # After the machine type, which decides what GPUs a node can have. gcloud sends the two apart as well.
+    Field("accelerator", "config.accelerators", _same_accelerators, _accelerators),
     Field("image_type", "config.imageType", same_word, _put("imageType")),
     Field("labels", "config.resourceLabels", same_but_for(_GOOGLES_LABELS), _put("resourceLabels.labels")),
     Field("node_labels", "config.labels", same_but_for(*_GKES_NODE_LABELS), _put("labels.labels")),

@@ -1,6 +1,7 @@
 """GKE: clusters, pools, their operations and their instance groups. One operation runs on a cluster at a time."""
 
 import base64
+import re
 import secrets
 from collections import defaultdict
 from dataclasses import dataclass
@@ -34,6 +35,11 @@ class Running:
     failure: str | None
 
 
+def _shown(cluster):
+    """An Autopilot cluster may list no pools."""
+    return defaults.pruned(cluster | {"nodePools": []} if cluster["autopilot"].get("enabled") else cluster)
+
+
 class Container:
     """`clusters` is by name in the API. `seconds` holds how long each type of operation takes.
 
@@ -53,7 +59,7 @@ class Container:
         google.route("compute.instanceGroupManagers.get", self._instance_group)
         for method, handler in {
             "clusters.create": self._create,
-            "clusters.get": lambda request: defaults.pruned(self._cluster(request.params["name"])),
+            "clusters.get": lambda request: _shown(self._cluster(request.params["name"])),
             "clusters.list": self._list,
             "clusters.update": self._update,
             "clusters.setResourceLabels": self._set_labels,
@@ -87,11 +93,13 @@ class Container:
                 raise busy(each.operation["name"])
         target = target or cluster
         link = cluster["selfLink"].replace(f"/{self.google.project}/", f"/{defaults.PROJECT_NUMBER}/")
+        name = f"operation-{len(self.operations) + 1}-{secrets.token_hex(4)}"
         operation = {
-            "name": f"operation-{len(self.operations) + 1}-{secrets.token_hex(4)}",
+            "name": name,
             "operationType": kind,
             "status": "RUNNING",
-            "location": cluster["location"],
+            "zone": cluster["location"],  # Also for a region. GKE leaves `location` out.
+            "selfLink": f"{link.partition('/clusters/')[0]}/operations/{name}",
             "targetLink": link if target is cluster else f"{link}/nodePools/{target['name']}",
             "startTime": self.google.timestamp(),
         }
@@ -103,7 +111,7 @@ class Container:
             Running(operation, cluster, target, self.google.now() + self.seconds[kind], effect, failure)
         )
         target["status"] = status
-        return operation
+        return operation if target is cluster else operation | {"status": "PENDING"}
 
     def catch_up(self):
         for each in [each for each in self.running if each.ends <= self.google.now()]:
@@ -150,7 +158,7 @@ class Container:
 
     def _list(self, request):
         location = request.params["parent"].rpartition("/")[2]
-        clusters = [each for each in self.clusters.values() if location in ("-", each["location"])]
+        clusters = [_shown(each) for each in self.clusters.values() if location in ("-", each["location"])]
         return defaults.pruned({"clusters": clusters, "missingZones": self.missing_zones})
 
     def _operation(self, request):
@@ -161,7 +169,7 @@ class Container:
 
     def _list_operations(self, request):
         location = request.params["parent"].rpartition("/")[2]
-        here = [each for each in reversed(self.operations.values()) if location in ("-", each["location"])]
+        here = [each for each in reversed(self.operations.values()) if location in ("-", each["zone"])]
         return defaults.pruned({"operations": here})
 
     def _instance_group(self, request):
@@ -187,7 +195,7 @@ class Container:
             raise Refusal(409, f"Already exists: {name}.")
         cluster = defaults.new_cluster(given, self.google.project, parent.rpartition("/")[2])
         self.clusters[name] = cluster
-        cluster["createTime"] = self.google.timestamp()
+        cluster["createTime"] = re.sub(r"\.\d+Z", "+00:00", self.google.timestamp())
 
         def come_up():
             endpoint, authority = self.backend(cluster)

@@ -23,6 +23,7 @@ def test_each_update_of_a_cluster(google):
     found = google.container.cluster("c1")
     found["resourceLabels"]["goog-terraform-provisioned"] = "true"
     found["autoscaling"]["enableNodeAutoprovisioning"] = True
+    provisioning = dict(found["autoscaling"])
     options = {
         "labels": {"new": "y"},
         "release_channel": "Rapid",
@@ -39,7 +40,7 @@ def test_each_update_of_a_cluster(google):
         "RAPID",
     )
     assert found["resourceLabels"] == {"new": "y", "goog-terraform-provisioned": "true"}
-    assert found["autoscaling"] == {"enableNodeAutoprovisioning": True, "autoscalingProfile": "OPTIMIZE_UTILIZATION"}
+    assert found["autoscaling"] == provisioning | {"autoscalingProfile": "OPTIMIZE_UTILIZATION"}
     settles(google, cluster, {"monitoring": ["NONE"], "labels": {}}, ["setResourceLabels", "update"])
     assert not cluster(cluster_version="latest")["changed"]
 
@@ -87,6 +88,7 @@ def test_each_update_of_a_pool(google, tmp_path):
     settles(google, pool, options, ["nodePools.setManagement", *["nodePools.update"] * 12, "nodePools.setSize"])
     assert google.container.pool("c1", "p1")["config"]["kubeletConfig"] == {
         "cpuCfsQuota": False,
+        "insecureKubeletReadonlyPortEnabled": False,
         "maxParallelImagePulls": 2,
     }
     emptied = {"location": REGION, "tags": [], "node_taints": [], "node_labels": {}, "enable_fast_socket": False}
@@ -99,6 +101,29 @@ def test_fast_socket_brings_gvnic_to_a_pool_without_it(google):
     settles(google, pool, {"enable_fast_socket": True}, ["nodePools.update"] * 2)
     config = google.container.pool("c1", "p1")["config"]
     assert (config["gvnic"], config["fastSocket"]) == ({"enabled": True}, {"enabled": True})
+
+
+def test_accelerators_change_in_place_and_keep_what_the_task_does_not_set(google):
+    cluster()
+    pool(machine_type="n1-standard-8")
+    t4 = {"type": "nvidia-tesla-t4", "gpu_driver_version": "latest"}
+    settles(google, pool, {"accelerator": t4}, ["nodePools.update"])
+    found = google.container.pool("c1", "p1")
+    sharing = {"gpuSharingConfig": {"gpuSharingStrategy": "TIME_SHARING", "maxSharedClientsPerGpu": "2"}}
+    found["config"]["accelerators"][0] |= sharing | {"gpuPartitionSize": "1g.5gb"}
+    settles(google, pool, {"accelerator": {"type": "nvidia-tesla-t4", "count": 2}}, ["nodePools.update"])
+    assert found["config"]["accelerators"][0]["gpuPartitionSize"] == "1g.5gb"
+
+    other = {"machine_type": "n1-standard-4", "accelerator": {"type": "nvidia-tesla-v100"}}
+    written(google)
+    pool(**other)
+    machine, gpus = (each.body for each in google.writes)
+    assert machine["machineType"] == "n1-standard-4"
+    driver = {"gpuDriverInstallationConfig": {"gpuDriverVersion": "LATEST"}}
+    assert gpus["accelerators"] == [
+        {"acceleratorType": "nvidia-tesla-v100", "acceleratorCount": "1"} | driver | sharing
+    ]
+    assert not pool(**other)["changed"]
 
 
 def test_what_the_server_adds_is_no_difference(google):
@@ -155,7 +180,6 @@ def test_what_cannot_change_is_named_before_anything_is_changed(google):
     of_a_pool = {
         "service_account": "a@b.c",
         "scopes": ["storage-rw"],
-        "accelerator": {"type": "nvidia-l4"},
         "min_cpu_platform": "Intel Skylake",
         "threads_per_core": 1,
         "spot": True,
