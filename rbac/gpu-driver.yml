@@ -15,6 +15,10 @@ rules:
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies]
     verbs: [list]
+  # Optional: to see which nodes' GPUs a DRA driver hands out. Otherwise only its DaemonSet shows it.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices]
+    verbs: [list]
   # Optional: to recognise an Autopilot cluster that has no node.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
@@ -37,4 +41,8 @@ rules:
     verbs: [get]
   - apiGroups: [""]
     resources: [pods]
+    verbs: [list]
+  # Optional: to give the DaemonSets the requests and limits that the namespace demands.
+  - apiGroups: [""]
+    resources: [limitranges, resourcequotas]
     verbs: [list]

@@ -8,6 +8,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
+  # Optional, unless a DRA driver hands out the GPUs: to count its devices.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices]
+    verbs: [list, watch]
   # Optional: to find the installers, and to wait for unrestricted_clocks.
   - apiGroups: [apps]
     resources: [daemonsets]

@@ -26,3 +26,7 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list]
+  # Optional: to give the workers the requests and limits that the namespace demands.
+  - apiGroups: [""]
+    resources: [limitranges, resourcequotas]
+    verbs: [list]

@@ -52,6 +52,7 @@ options:
   driver_version:
     description:
       - Which driver the installer for Container-Optimized OS takes. At first V(default).
+      - GKE has no V(latest) for Ubuntu. Such nodes get the default driver, and the task warns.
       - A node that has a driver keeps it.
     type: str
     choices: [default, latest]
@@ -127,7 +128,7 @@ installers:
   type: list
   elements: str
 managed_by:
-  description: Who already looks after the GPUs. V(autopilot), V(gke), V(gpu_operator), V(other) or null.
+  description: Who already looks after the GPUs. V(autopilot), V(gke), V(gpu_operator), V(dra), V(other) or null.
   returned: when O(state=present)
   type: str
 reason:

@@ -27,7 +27,9 @@ seealso:
   - module: scalebench.kube.gpu_driver
 options:
   resource:
-    description: The name that pods ask for, such as V(nvidia.com/mig-1g.5gb) or V(nvidia.com/gpu.shared).
+    description:
+      - The name that pods ask for, such as V(nvidia.com/mig-1g.5gb) or V(nvidia.com/gpu.shared).
+      - On a node that does not advertise it, the devices of that kind in a DRA driver's ResourceSlices count.
     type: str
     default: nvidia.com/gpu
   node_selectors:
@@ -115,6 +117,9 @@ nodes:
     capacity:
       description: All its devices.
       type: int
+    allocator:
+      description: What hands them out, V(device_plugin) or V(dra). Null if the node has none.
+      type: str
     product:
       description: The GPU's model, if GKE or NVIDIA's feature discovery has labelled the node, else null.
       type: str
@@ -133,6 +138,10 @@ lacking:
   elements: dict
 placement:
   description: The C(nodeSelector), C(affinity) and C(tolerations) of the placeholder, for a pod that is to follow it.
+  returned: on success, and when the wait fails
+  type: dict
+security_context:
+  description: The placeholder's C(securityContext), which is non-root. It names a user, except on OpenShift.
   returned: on success, and when the wait fails
   type: dict
 elapsed:

@@ -120,6 +120,7 @@ def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.workload.deployment import deploy
     from ..module_utils._bench.workload.manifests import check_job, describe, gather, gpus_of
     from ..module_utils._bench.workload.removal import remove
+    from ..module_utils._kube.admission import leave_users_to_openshift
     from ..module_utils._kube.apply import Applier
     from ..module_utils._kube.client import Client
 
@@ -135,6 +136,7 @@ def run(params: Params, task: Task) -> Result:
     result = {"changed": False, "workload": asdict(workload), "gpus": gpus_of(objects, given["scale_target"])}
     if params["state"] == "present":
         applier = Applier(Client.from_params(params, task), deadline, workload.namespace)
+        leave_users_to_openshift(applier.client, objects, deadline)
         result |= deploy(applier, objects, params["run_id"], params["owner"], wait=params["wait"])
     return result
 

@@ -11,12 +11,23 @@ import yaml
 from ansible_collections.scalebench.kube.plugins.modules import gpu_driver, gpu_wait, manifest
 
 from tests.cluster.driver import eventually
-from tests.support.gpu.objects import ACCELERATOR, DRIVER, GPU, daemon_set, gke_labels, node
+from tests.support.gpu.objects import (
+    ACCELERATOR,
+    DRIVER,
+    GPU,
+    PLUGIN_SOCKETS,
+    daemon_set,
+    device,
+    gke_labels,
+    node,
+    resource_slice,
+)
 from tests.support.modules import call
 from tests.support.playbook import FAILING_BECOME, ROOT, run, run_tasks
 
 DAEMON_SETS = "/apis/apps/v1/namespaces/kube-system/daemonsets"
 PODS = "/api/v1/namespaces/kube-system/pods"
+SLICES = "/apis/resource.k8s.io/v1/resourceslices"
 MERGE = "application/merge-patch+json"
 
 
@@ -125,6 +136,46 @@ def test_on_gke_each_bare_node_gets_the_installer_for_its_image(driver, api, add
     assert driver()["changed"] is False
 
 
+def test_on_gke_a_node_whose_label_turns_the_driver_off_gets_the_installer(driver, api, add_node):
+    for value in ("disabled", "autoinstall-disabled", "latest"):
+        add_node(f"gke-{value}", gke_labels(**{DRIVER: value}))
+    assert driver()["installers"] == ["gke_cos"]
+    eventually("two pods", lambda: len(pods_by_node(api, "installer-cos")) == 2)
+    assert pods_by_node(api, "installer-cos").keys() == {"gke-disabled", "gke-autoinstall-disabled"}
+    assert driver()["changed"] is False
+
+
+@pytest.fixture
+def publish(api):
+    yield lambda *args, **options: api("POST", SLICES, body=resource_slice(*args, **options))
+    api("DELETE", SLICES)
+
+
+def test_a_dra_driver_gets_no_plugin_beside_it(driver, add_node, publish):
+    add_node("a")
+    publish("a", device("channel-0", "channel"), driver="compute-domain.nvidia.com")
+    assert driver()["installers"] == ["device_plugin"]
+    publish("a", device("gpu-0"))
+    found = driver()
+    assert (found["changed"], found["installers"], found["managed_by"]) == (False, [], "dra")
+    assert "state=absent" in found["warnings"][0]
+
+
+def test_the_wait_counts_the_devices_of_dra(wait, add_node, publish):
+    add_node("a")
+    publish("a", device("gpu-0"), device("gpu-1"), device("gpu-2"))
+    assert wait(check_mode=True)["gpus"] == 3
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(wait, resource="nvidia.com/mig-1g.5gb")
+        instances = device("mig-0", "mig", profile="1g.5gb"), device("mig-1", "mig", profile="2g.10gb")
+        publish("a", device("gpu-0"), *instances, generation=2)
+    assert [(each["allocatable"], each["allocator"]) for each in waiting.result()["nodes"]] == [(1, "dra")]
+    assert wait(min_gpus=2, check_mode=True)["lacking"][0]["missing"] == [f"it has only 1 of the 2 {GPU} needed"]
+    add_node("both", devices={GPU: "1"})
+    publish("both", device("gpu-0"))
+    assert wait(min_nodes=2)["gpus"] == 2
+
+
 def test_autopilot_gets_nothing(driver, add_node):
     add_node("gk3-a", gke_labels())
     nothing = driver()
@@ -152,7 +203,7 @@ def test_the_gpu_operator_counts_only_with_a_policy(driver, plane, api):
 
 @pytest.mark.parametrize("name", ["nvidia-device-plugin-daemonset", "scalebench-nvidia-device-plugin"])
 def test_what_others_installed_is_neither_changed_nor_removed(driver, api, name):
-    theirs = daemon_set(name, "theirs:1", nodeSelector={"no": "node"})
+    theirs = daemon_set(name, "theirs:1", volumes=PLUGIN_SOCKETS, nodeSelector={"no": "node"})
     api("POST", DAEMON_SETS, body=theirs)
     try:
         found = driver()
@@ -205,7 +256,14 @@ def test_only_fit_nodes_count_and_each_other_one_is_explained(wait, add_node):
     add_node("small", {}, {GPU: "1"})
     add_node("sick", {}, {GPU: "1"}, capacity=two)
     add_node("sliced", {}, {"nvidia.com/mig-1g.5gb": "7", "nvidia.com/gpu.shared": "1000"})
-    good = {"name": "good", "allocatable": 2, "capacity": 2, "product": "nvidia-l4", "taints": reserved}
+    good = {
+        "name": "good",
+        "allocatable": 2,
+        "capacity": 2,
+        "allocator": "device_plugin",
+        "product": "nvidia-l4",
+        "taints": reserved,
+    }
     assert wait(min_gpus=2)["nodes"] == [good]
     assert wait(resource="nvidia.com/mig-1g.5gb", min_gpus=7)["gpus"] == 7
     assert wait(resource="nvidia.com/gpu.shared", min_gpus="1000")["gpus"] == 1000

@@ -253,6 +253,11 @@ def test_the_placeholder_of_gpu_wait_needs_the_role_for_jobs(plane, client, name
         Attempt(plane, client, shipped("gpu-wait"))(gpu_wait, "Waited 1 s", **given | {"timeout": 30})
 
 
+def test_gpu_placeholder(check, namespace):
+    given = {"node_selectors": ["none"], "placeholder": True, "placeholder_namespace": namespace, "timeout": 1}
+    check("gpu-placeholder", lambda attempt: attempt(gpu_wait, "Waited 1 s", **given), beside=["gpu-wait", "job"])
+
+
 def test_gke_disk_labels(check, google, namespace):
     given = {"labels": {"team": "a"}, "namespace": namespace}
     check("gke-disk-labels", lambda attempt: attempt(gke_disk_labels, **given))

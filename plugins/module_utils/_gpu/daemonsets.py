@@ -6,14 +6,17 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from .._kube.admission import NamespaceLimits
 from .._kube.resources import Object, dig
 from .clocks import SCRIPT
-from .selectors import Requirement, affinity, requirement, terms_of, widened
+from .selectors import Requirement, affinity, requirement, terms_of, unmet, widened
 
 NAMESPACE = "kube-system"
 PLUGIN_DIRECTORY = "/var/lib/kubelet/device-plugins"
 GKE_ACCELERATOR = "cloud.google.com/gke-accelerator"
 GKE_DRIVER = "cloud.google.com/gke-gpu-driver-version"
+# The values of that label by which GKE says that it installs no driver.
+NO_DRIVER = ("autoinstall-disabled", "disabled")
 GKE_IMAGE = "cloud.google.com/gke-os-distribution"
 GKE_CONFIDENTIAL = "cloud.google.com/gke-confidential-nodes-instance-type"
 
@@ -27,6 +30,9 @@ _GKE_PAUSE = "gke.gcr.io/pause:3.8@sha256:880e63f94b145e46f1b1082bb71b85e21f16b9
 _SHELL_IMAGE = "docker.io/library/busybox:1.37.0"
 _GKE_DRIVER_DIRECTORY = "/home/kubernetes/bin/nvidia"
 _SETTINGS = "scalebench.io/gpu-settings"
+# Stated only if the namespace demands it. An installer may have to compile the driver.
+_INSTALLER_SIZE = {"cpu": ("150m", "2"), "memory": ("128Mi", "4Gi")}
+_AGENT_SIZE = {"cpu": ("10m", "500m"), "memory": ("32Mi", "512Mi")}
 
 Settings = Mapping[str, str]
 Terms = list[list[Requirement]]
@@ -101,7 +107,7 @@ def _ubuntu(settings: Settings, terms: Terms) -> Object:
 
 def _device_plugin(settings: Settings, terms: Terms) -> Object:
     # Among all nodes, some have no GPU, and the plugin is to idle there. On chosen nodes it is to crash and try again.
-    everywhere = terms == [list(TEMPLATES["device_plugin"].nodes)]
+    everywhere = terms == _LINUX
     env = {"FAIL_ON_INIT_ERROR": "false" if everywhere else "true", "MIG_STRATEGY": settings["mig_strategy"]}
     security: Object = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
     if settings["mig_strategy"] != "none":
@@ -135,15 +141,20 @@ def _clocks(settings: Settings, terms: Terms) -> Object:
 @dataclass(frozen=True)
 class Template:
     name: str
-    nodes: tuple[Requirement, ...]
+    nodes: Terms
     defaults: Settings
     pod: Callable[[Settings, Terms], Object]
+
+    def suits(self, node: Object) -> bool:
+        return any(not unmet(term, node) for term in self.nodes)
 
     def render(self, options: Settings, nodes: list[Requirement], installed: Object | None) -> Object:
         """What is installed keeps its nodes, and each setting that `options` does not name."""
         earlier = json.loads(dig(installed, "metadata", "annotations", _SETTINGS, default="{}"))
         settings = {key: options.get(key) or earlier.get(key, default) for key, default in self.defaults.items()}
-        terms = widened(terms_of(pod_spec_of(installed)), [*self.nodes, *(n for n in nodes if n not in self.nodes)])
+        terms = terms_of(pod_spec_of(installed))
+        for term in self.nodes:
+            terms = widened(terms, [*term, *(each for each in nodes if each not in term)])
         labels = {"app.kubernetes.io/name": self.name, "app.kubernetes.io/managed-by": "scalebench"}
         spec = self.pod(settings, terms) | {
             "affinity": affinity(terms),
@@ -163,12 +174,22 @@ class Template:
         }
 
 
-def _left_to_us(image: str) -> tuple[Requirement, ...]:
-    absent = (requirement(label, "DoesNotExist") for label in (GKE_DRIVER, GKE_CONFIDENTIAL))
-    return requirement(GKE_ACCELERATOR, "Exists"), requirement(GKE_IMAGE, "In", image), *absent
+def fit(daemon_set: Object, limits: NamespaceLimits) -> Object:
+    """One of our DaemonSets, with the requests and limits that its namespace demands."""
+    spec = pod_spec_of(daemon_set)
+    for container in (*spec.get("initContainers", ()), *spec["containers"]):
+        limits.fit(container, _INSTALLER_SIZE if container["name"] == "installer" else _AGENT_SIZE)
+    return daemon_set
 
 
-_LINUX = (requirement("kubernetes.io/os", "NotIn", "windows"),)
+def _left_to_us(image: str) -> Terms:
+    """GKE's GPU nodes with that image, on which it installs no driver."""
+    with_gpus = [requirement(GKE_ACCELERATOR, "Exists"), requirement(GKE_IMAGE, "In", image)]
+    no_driver = [requirement(GKE_DRIVER, "DoesNotExist"), requirement(GKE_DRIVER, "In", *NO_DRIVER)]
+    return [[*with_gpus, each, requirement(GKE_CONFIDENTIAL, "DoesNotExist")] for each in no_driver]
+
+
+_LINUX = [[requirement("kubernetes.io/os", "NotIn", "windows")]]
 TEMPLATES: dict[str, Template] = {
     "gke_cos": Template("scalebench-nvidia-installer-cos", _left_to_us("cos"), {"driver_version": "default"}, _cos),
     "gke_ubuntu": Template("scalebench-nvidia-installer-ubuntu", _left_to_us("ubuntu"), {}, _ubuntu),

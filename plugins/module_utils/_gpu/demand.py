@@ -67,6 +67,20 @@ def demand_of(pod_spec: Mapping[str, Any]) -> Demand | None:
     return Demand(resource, count, _node_selectors(pod_spec), list(dig(pod_spec, "tolerations", default=())))
 
 
+def demand_of_pool(name: str, cluster_options: Mapping[str, Any]) -> dict[str, Any]:
+    """What brings up a node of a GKE pool. The top level of gke_cluster's options describes the first pool."""
+    pools = cluster_options.get("node_pools") or ()
+    options = next((pool for pool in pools if pool.get("name") == name), cluster_options)
+    taints = options.get("node_taints") or []
+    if isinstance(taints, str):  # Ansible takes a list as text with commas too.
+        taints = taints.split(",")
+    demand: dict[str, Any] = {"resource": DEFAULT_RESOURCE, "node_selectors": {"cloud.google.com/gke-nodepool": name}}
+    if taints:
+        keys = (re.split("[=:]", taint.strip())[0] for taint in taints)
+        demand["tolerations"] = [{"key": key, "operator": "Exists"} for key in keys]
+    return demand
+
+
 def _gpus(container: Object) -> dict[str, int]:
     asked = dig(container, "resources", "requests", default={}) | dig(container, "resources", "limits", default={})
     return {name: count for name, quantity in asked.items() if is_gpu(name) and (count := whole(quantity))}

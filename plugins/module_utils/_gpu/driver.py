@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import DeadlineError, InputError
+from .._kube.admission import NamespaceLimits
 from .._kube.apply import Applier
 from .._kube.changes import Change
 from .._kube.client import Client
@@ -15,12 +16,13 @@ from .._kube.manifest import outcome
 from .._kube.resources import NODES, PODS, Object, Selection, dig, title
 from .._kube.watch import Watch
 from .._task import Deadline
+from .allocators import is_plugin
 from .choice import Choice, choose
-from .daemonsets import CLOCKS, GKE_ACCELERATOR, NAMESPACE, TEMPLATES, Settings
+from .daemonsets import CLOCKS, GKE_ACCELERATOR, NAMESPACE, TEMPLATES, Settings, fit
 from .demand import DEFAULT_RESOURCE
 from .nodes import offers, trimmed
 from .selectors import Requirement, requirement
-from .survey import DAEMON_SETS, MANAGER, Survey, is_ours, is_plugin, look
+from .survey import DAEMON_SETS, MANAGER, Survey, is_ours, look
 
 # Lists the objects that came from manifests, so that removal needs no manifest.
 _INVENTORY = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": MANAGER, "namespace": NAMESPACE}}
@@ -43,22 +45,25 @@ class Request:
 
 def install(client: Client, request: Request, deadline: Deadline) -> dict[str, Any]:
     applier = Applier(client, deadline, field_manager=MANAGER, force_conflicts=True)
-    survey = look(client, deadline)
+    survey = look(client, request.resource, deadline)
+    limits = NamespaceLimits.read(client, NAMESPACE, deadline)
     if request.manifest:
         choice, objects = _from_manifest(applier, survey, request.manifest)
     else:
-        choice = choose(survey, request.installer, request.resource, request.nodes)
+        choice = choose(
+            survey, request.installer, request.resource, request.nodes, request.settings.get("driver_version")
+        )
         # A MIG name is offered under no other strategy.
         mig = {"mig_strategy": "mixed"} if request.resource.startswith("nvidia.com/mig-") else {}
         settings = mig | {key: value for key, value in request.settings.items() if value}
         templates = [TEMPLATES[name] for name in choice.installers]
-        objects = [each.render(settings, request.nodes, survey.ours(each.name)) for each in templates]
+        objects = [fit(each.render(settings, request.nodes, survey.ours(each.name)), limits) for each in templates]
     clocks = survey.ours(CLOCKS.name)
     if request.clocks:
         if survey.autopilot:
             raise InputError("unrestricted_clocks needs a privileged pod, which Autopilot does not allow.")
         with_gpus = [requirement(GKE_ACCELERATOR, "Exists")] if survey.gke else []
-        objects.append(CLOCKS.render(request.settings, with_gpus + request.nodes, clocks))
+        objects.append(fit(CLOCKS.render(request.settings, with_gpus + request.nodes, clocks), limits))
     changes = applier.plan(objects)
     for change in changes:
         if change.before and not is_ours(change.before):

@@ -18,6 +18,8 @@ _UNFIT = (
     "karpenter.sh/disrupted",
     "karpenter.sh/unregistered",
 )
+# A key that we add to a node whose devices come from DRA.
+ALLOCATOR = "allocator"
 _GPU_LABELS = (GKE_ACCELERATOR, "nvidia.com/gpu.present", "feature.node.kubernetes.io/pci-10de.present")
 
 
@@ -77,6 +79,7 @@ def summary(node: Object, resource: str) -> dict[str, Any]:
         "name": node["metadata"]["name"],
         "allocatable": allocatable(node, resource),
         "capacity": capacity(node, resource),
+        "allocator": node.get(ALLOCATOR, "device_plugin") if capacity(node, resource) else None,
         "product": labels.get(GKE_ACCELERATOR) or labels.get("nvidia.com/gpu.product"),
         "taints": _taints(node),
     }

@@ -8,6 +8,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from .._errors import ScalebenchError
+from .._kube.admission import NamespaceLimits
 from .._kube.apply import Applier
 from .._kube.changes import Change
 from .._kube.client import Client
@@ -22,6 +23,7 @@ from .selectors import REQUIRED
 _IMAGE = "registry.k8s.io/pause:3.10"
 _LABEL = "scalebench.io/gpu-placeholder"
 _SPARE_SECONDS = 30
+_SIZE = {"cpu": ("10m", "100m"), "memory": ("16Mi", "64Mi")}
 
 
 @dataclass
@@ -34,10 +36,11 @@ class Placeholder:
     name: str = field(default_factory=lambda: f"scalebench-gpu-placeholder-{secrets.token_hex(4)}")
     _job: Object | None = None
 
-    def hold(self, goal: Goal, deadline: Deadline) -> None:
+    def hold(self, goal: Goal, security_context: Object, deadline: Deadline) -> None:
         if self._job:
             return
-        job = self._definition(goal, deadline.remaining + _SPARE_SECONDS)
+        limits = NamespaceLimits.read(self.client, self.namespace, deadline)
+        job = self._definition(goal, security_context, limits, deadline.remaining + _SPARE_SECONDS)
         self.client.task.say(f"Asking for GPU nodes with the placeholder {title(job)}")
         applier = Applier(self.client, deadline)
         try:
@@ -76,7 +79,7 @@ class Placeholder:
                 lines += (f"{each.get('reason')}: {each.get('message')}" for each in events[-3:])
         return lines
 
-    def _definition(self, goal: Goal, seconds: float) -> Object:
+    def _definition(self, goal: Goal, security_context: Object, limits: NamespaceLimits, seconds: float) -> Object:
         labels = {_LABEL: self.name}
         placement = goal.placement
         if goal.min_nodes > 1:
@@ -88,13 +91,14 @@ class Placeholder:
             "resources": {"limits": {goal.resource: str(goal.min_gpus)}},
             "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
         }
+        limits.fit(container, _SIZE)
         pod = {
             "containers": [container],
             **placement,
             "restartPolicy": "Never",
             "terminationGracePeriodSeconds": 0,
             "automountServiceAccountToken": False,
-            "securityContext": {"runAsNonRoot": True, "runAsUser": 65535, "seccompProfile": {"type": "RuntimeDefault"}},
+            "securityContext": security_context,
         }
         return {
             "apiVersion": "batch/v1",

@@ -9,7 +9,7 @@ from .._kube.client import Client
 from .._kube.errors import ApiError
 from .._kube.resources import NODES, Object, Resource, Selection, dig
 from .._task import Deadline
-from .daemonsets import PLUGIN_DIRECTORY, pod_spec_of
+from .dra import list_slices
 from .nodes import trimmed
 from .selectors import labels_of
 
@@ -31,6 +31,7 @@ class Survey:
     daemon_sets: list[Object] = field(default_factory=list)
     operator_policies: list[Object] = field(default_factory=list)
     autopilot_webhook: bool = False
+    slices: list[Object] = field(default_factory=list)  # Of the DRA driver for the resource that is asked for.
 
     @property
     def release(self) -> tuple[int, ...]:
@@ -57,12 +58,7 @@ def is_ours(obj: Object) -> bool:
     return any(each.get("manager") == MANAGER for each in dig(obj, "metadata", "managedFields", default=()))
 
 
-def is_plugin(daemon_set: Object) -> bool:
-    volumes = pod_spec_of(daemon_set).get("volumes") or ()
-    return any(dig(each, "hostPath", "path", default="").rstrip("/") == PLUGIN_DIRECTORY for each in volumes)
-
-
-def look(client: Client, deadline: Deadline) -> Survey:
+def look(client: Client, resource: str, deadline: Deadline) -> Survey:
     def if_allowed(path: str) -> Object | None:
         try:
             return client.get(path, deadline)
@@ -77,4 +73,5 @@ def look(client: Client, deadline: Deadline) -> Survey:
         daemon_sets=client.list(Selection(DAEMON_SETS), deadline)[0],
         operator_policies=dig(if_allowed(_POLICIES.path()), "items", default=[]),
         autopilot_webhook=if_allowed(_AUTOPILOT_WEBHOOK) is not None,
+        slices=list_slices(client, resource, deadline).items,
     )

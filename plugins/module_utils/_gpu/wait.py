@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._errors import DeadlineError, InputError, ScalebenchError
+from .._kube.admission import is_openshift, security_context
 from .._kube.client import Client
 from .._kube.evidence import log_tail, warning_events
 from .._kube.resources import NODES, Object, Selection, is_true
@@ -14,6 +15,7 @@ from .._kube.watch import Watch
 from .._task import Deadline
 from .agents import Agents, crashing, state
 from .daemonsets import NAMESPACE
+from .dra import devices_by_node, list_slices, with_devices
 from .goal import Goal
 from .nodes import missing, shows_gpus, summary, trimmed
 from .placeholder import Placeholder
@@ -21,6 +23,7 @@ from .selectors import unmet, written
 
 _NODES_NAMED = 10
 _LOGS_QUOTED = 3
+_SLICES = "slices"
 
 
 class InstallerError(ScalebenchError):
@@ -77,6 +80,9 @@ class GpuWait:
         if self.max_restarts < 0:
             raise InputError(f"max_restarts must be 0 or more, not {self.max_restarts}.")
         self._agents = Agents(self.client, self.deadline)
+        self._slices = list_slices(self.client, self.goal.resource, self.deadline)
+        self._devices = devices_by_node(self._slices.items)
+        self._security_context = security_context(openshift=is_openshift(self.client, self.deadline))
         self._standing = Standing(self.goal, [], [], [])
         self._pods_unseen: str | None = None
 
@@ -104,13 +110,13 @@ class GpuWait:
             if agents.clocks and (unseen := pods.gaps.get(NAMESPACE)):
                 return unseen
             agents.see(pod for source in agents.selections for pod in pods.objects(source))
-            standing = self._standing = Standing.of(goal, nodes.objects("nodes"), agents)
+            standing = self._standing = Standing.of(goal, self._with_dra(nodes.objects("nodes"), slices), agents)
             if standing.enough or self.client.task.check_mode:
                 return None
             if self._hopeless():
                 raise InstallerError(f"Gave up waiting for {wanted}, since an installer keeps crashing.")
             if self.placeholder:
-                self.placeholder.hold(goal, self.deadline)
+                self.placeholder.hold(goal, self._security_context, self.deadline)
             return "; ".join(
                 [standing.headline, *(self._line(node, reasons, 1) for node, reasons in standing.short[:1])]
             )
@@ -119,6 +125,7 @@ class GpuWait:
         with (
             Watch(self.client, {"nodes": Selection(NODES, trim=trimmed)}) as nodes,
             Watch(self.client, agents.selections) as pods,
+            Watch(self.client, {_SLICES: self._slices.selection} if self._slices.selection else {}) as slices,
         ):
             try:
                 nodes.until(wanted, pending, self.deadline)
@@ -126,6 +133,14 @@ class GpuWait:
                 if nodes.gaps or not self._standing.short:
                     raise
                 raise self.deadline.error(wanted, self._standing.headline) from None
+
+    def _with_dra(self, nodes: list[Object], slices: Watch) -> list[Object]:
+        """The nodes with DRA's devices added. Until the watch is connected, these are the ones that were listed."""
+        if slices.poll(0) and not slices.gaps:
+            self._devices = devices_by_node(slices.objects(_SLICES))
+        return [
+            with_devices(node, self.goal.resource, self._devices.get(node["metadata"]["name"], [])) for node in nodes
+        ]
 
     def _hopeless(self) -> bool:
         """An installer keeps crashing, and the other nodes that may have GPUs are too few."""
@@ -155,6 +170,8 @@ class GpuWait:
             lines.append(f"And {len(short) - _NODES_NAMED} more nodes: see `lacking`.")
         if short and self._pods_unseen:
             lines.append(f"The installers' pods cannot be seen: {self._pods_unseen}")
+        if short and self._slices.forbidden:
+            lines.append("Any GPUs of a DRA driver are not counted, since this account may not list resourceslices.")
         if self.placeholder and (evidence := self.placeholder.evidence()):
             lines += ["The placeholder:", *(f"    {line}" for line in evidence)]
         lines.append(self._advice(error))
@@ -179,5 +196,6 @@ class GpuWait:
             "gpus": sum(each["allocatable"] for each in nodes),
             "lacking": [summary(node, resource) | {"missing": reasons} for node, reasons in standing.short],
             "placement": self.goal.placement,
+            "security_context": self._security_context,
             "elapsed": round(self.deadline.elapsed, 2),
         }

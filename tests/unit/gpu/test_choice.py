@@ -4,7 +4,18 @@ from ansible_collections.scalebench.kube.plugins.module_utils._gpu.choice import
 from ansible_collections.scalebench.kube.plugins.module_utils._gpu.selectors import parse
 from ansible_collections.scalebench.kube.plugins.module_utils._gpu.survey import Survey
 
-from tests.support.gpu.objects import DRIVER, GPU, POOL, daemon_set, gke_labels, node
+from tests.support.gpu.objects import (
+    DRIVER,
+    GPU,
+    PLUGIN_SOCKETS,
+    POOL,
+    daemon_set,
+    device,
+    dra_driver,
+    gke_labels,
+    node,
+    resource_slice,
+)
 
 GKE, PLAIN = "v1.33.5-gke.1080000", "v1.34.3"
 CPU = node("gke-cpu", {POOL: "default"})
@@ -14,7 +25,15 @@ GKE_PLUGIN = daemon_set(
     "nvidia-gpu-device-plugin-small-cos", "plugin", initContainers=[{"image": "cos-nvidia-installer:fixed"}]
 )
 INSTALLER = daemon_set("nvidia-driver-installer", "pause")
+DISABLED = node("gke-disabled", gke_labels(**{DRIVER: "disabled"}))
+A, B = node("a", {"pool": "a"}), node("b", {"pool": "b"})
+ON_A = [resource_slice("a", device("gpu-0"))]
+PLUGIN = ("device_plugin",)
 BOTH = ("gke_cos", "gke_ubuntu")
+
+
+def plugin(image, **container):
+    return daemon_set("agent", "", containers=[{"image": image, **container}], volumes=PLUGIN_SOCKETS)
 
 
 def policy(**spec):
@@ -39,7 +58,20 @@ def policy(**spec):
         (Survey(GKE, [COS], operator_policies=[policy()]), None, (), "gpu_operator"),
         (Survey(GKE, [node("on-premises")]), None, ("device_plugin",), None),
         (Survey(PLAIN, operator_policies=[policy(devicePlugin={"enabled": False})]), None, ("device_plugin",), None),
-        (Survey(PLAIN, [], [daemon_set("gpus", "nvcr.io/nvidia/k8s-device-plugin:v0.17.1")]), None, (), "other"),
+        (Survey(PLAIN, [], [plugin("nvcr.io/nvidia/k8s-device-plugin:v0.17.1")]), None, (), "other"),
+        (Survey(PLAIN, [], [plugin("mirror/sharer:2", command=["nvidia-device-plugin"])]), None, (), "other"),
+        (Survey(PLAIN, [], [plugin("nvcr.io/nvidia/mellanox/sriov-network-device-plugin")]), None, PLUGIN, None),
+        (Survey(PLAIN, [], [daemon_set("labeller", "nvcr.io/nvidia/k8s-device-plugin")]), None, PLUGIN, None),
+        (Survey(PLAIN, [A, B], slices=ON_A), None, (), "dra"),
+        (Survey(PLAIN, [A], operator_policies=[policy(devicePlugin={"enabled": False})], slices=ON_A), None, (), "dra"),
+        (Survey(PLAIN, [A, B], [dra_driver(nodeSelector={"pool": "a"})], slices=ON_A), "pool=b", PLUGIN, None),
+        (Survey(PLAIN, [A, B], [dra_driver()], slices=ON_A), "pool=b", (), "dra"),
+        (Survey(PLAIN, [], [dra_driver()]), None, (), "dra"),
+        (Survey(PLAIN, [A], [dra_driver("compute-domain-kubelet-plugin")]), None, PLUGIN, None),
+        (Survey(GKE, [DISABLED], [dra_driver()]), None, ("gke_cos",), None),
+        (Survey(GKE, [DISABLED]), DRIVER, ("gke_cos",), None),
+        (Survey(GKE, [node("gke-u", gke_labels("ubuntu", **{DRIVER: "autoinstall-disabled"}))]), None, BOTH[1:], None),
+        (Survey(GKE, [CPU]), {DRIVER: "disabled"}, BOTH, None),
         (Survey(PLAIN, [], [daemon_set("sriov-device-plugin", "sriov")]), None, ("device_plugin",), None),
         (Survey(PLAIN, [node("a", devices={GPU: "1"})]), None, (), "other"),
         (Survey(PLAIN, [node("a", devices={GPU: "1"})]), "pool=new", ("device_plugin",), None),
@@ -56,6 +88,11 @@ def test_an_override_wins_and_warns_of_whoever_is_there():
     assert choice.installers == ("device_plugin",)
     assert "GPU Operator" in choice.warnings[0]
     assert choose(Survey(GKE, [COS]), "none", GPU, []).installers == ()
+
+
+def test_latest_is_not_passed_over_in_silence_on_ubuntu():
+    assert "Ubuntu nodes get the default" in choose(Survey(GKE, [UBUNTU]), "auto", GPU, [], "latest").warnings[0]
+    assert choose(Survey(GKE, [COS]), "auto", GPU, [], "latest").warnings == ()
 
 
 def test_what_we_have_no_installer_for_is_named():

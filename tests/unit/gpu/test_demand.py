@@ -1,7 +1,7 @@
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 from ansible_collections.scalebench.kube.plugins.module_utils._gpu import selectors
-from ansible_collections.scalebench.kube.plugins.module_utils._gpu.demand import Demand, demand_of
+from ansible_collections.scalebench.kube.plugins.module_utils._gpu.demand import Demand, demand_of, demand_of_pool
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -73,3 +73,9 @@ def test_widening_adds_exactly_the_new_nodes(terms, new, labels):
     wider = selectors.widened(terms, new)
     assert admitted(wider) == admitted([*terms, new])
     assert selectors.widened(wider, new) == wider
+
+
+def test_a_pools_demand_tolerates_its_taints():
+    options = {"node_taints": "team=ml:NoSchedule", "node_pools": [{"name": "l4", "node_taints": ["spot=:NoExecute"]}]}
+    assert demand_of_pool("default-pool", options)["tolerations"] == [{"key": "team", "operator": "Exists"}]
+    assert demand_of_pool("l4", options)["tolerations"] == [{"key": "spot", "operator": "Exists"}]

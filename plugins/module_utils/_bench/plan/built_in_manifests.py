@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from ..._kube.admission import ANY_USER, security_context
 from ..._kube.resources import Object
 from .built_in import NO_LIMIT, BuiltInSettings
 
@@ -15,7 +16,6 @@ SOURCE_FOLDER = Path(__file__).parents[4] / "roles/hpa_bench/files"
 _NAME = "fib"
 _LABELS = {"app": _NAME}
 _PORT = 5000
-_NOBODY = 65534
 
 
 def objects(settings: BuiltInSettings, image: str) -> list[Object]:
@@ -28,6 +28,7 @@ def objects(settings: BuiltInSettings, image: str) -> list[Object]:
         _object(
             "apps/v1",
             "Deployment",
+            metadata={"name": _NAME, "annotations": {ANY_USER: "true"}},
             spec={"replicas": settings.min_replicas, "selector": selector, "template": template},
         ),
         _object("autoscaling/v2", "HorizontalPodAutoscaler", spec=_autoscaler(settings)),
@@ -49,12 +50,7 @@ def _pod(settings: BuiltInSettings, image: str) -> dict[str, Any]:
         "tolerations": settings.tolerations,
         "automountServiceAccountToken": False,
         "enableServiceLinks": False,
-        "securityContext": {
-            "runAsNonRoot": True,
-            "runAsUser": _NOBODY,
-            "runAsGroup": _NOBODY,
-            "seccompProfile": {"type": "RuntimeDefault"},
-        },
+        "securityContext": security_context(openshift=False),
         "containers": [_container(settings, image)],
         "volumes": [{"name": "app", "configMap": {"name": _NAME}}],
     }

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ...._kube.admission import NamespaceLimits, security_context
 from ...._kube.resources import Object
 
 # On nodes that are kept for load, as a label and as a taint. Such nodes are no part of what is measured.
@@ -16,6 +17,9 @@ _START = (
     "import sys; sys.path.append('/code/code.zip'); "
     "from module_utils._bench.load.engine.worker_main import main_in_pod; main_in_pod()"
 )
+# A worker uses one core at most. It has limits only if its namespace demands them, since throttling adds to latencies.
+_SIZE = {"cpu": ("1", "1"), "memory": ("512Mi", "1Gi")}
+_SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 _TERM = re.compile(r"(!?)([\w./-]+)(?:(==|!=|=| in | notin )(\([^)]*\)|[\w.-]*))?")
 _OPERATORS = {"=": "In", "==": "In", "in": "In", "!=": "NotIn", "notin": "NotIn", "": "Exists", "!": "DoesNotExist"}
 
@@ -31,7 +35,16 @@ class WorkerJob:
     life_seconds: float  # After this the cluster ends the Job, whatever has become of the controller.
 
 
-def job_manifest(job: WorkerJob, locust_version: str) -> Object:
+@dataclass(frozen=True)
+class Rules:
+    """What the cluster and the namespace demand of a pod."""
+
+    openshift: bool = False
+    autopilot: bool = False
+    limits: NamespaceLimits = field(default_factory=NamespaceLimits)
+
+
+def job_manifest(job: WorkerJob, locust_version: str, rules: Rules) -> Object:
     labels = {JOB_LABEL: job.name}
     container = {
         "name": "worker",
@@ -39,8 +52,7 @@ def job_manifest(job: WorkerJob, locust_version: str) -> Object:
         "imagePullPolicy": "IfNotPresent",
         "command": ["python3", "-B", "-P", "-c", _START, f"{job.start_seconds:.0f}"],
         "workingDir": "/tmp",
-        # A worker uses one core at most. A limit would add throttling to the latencies.
-        "resources": {"requests": {"cpu": "1", "memory": "512Mi"}},
+        "resources": {"requests": {resource: request for resource, (request, _) in _SIZE.items()}},
         "securityContext": {
             "allowPrivilegeEscalation": False,
             "readOnlyRootFilesystem": True,
@@ -48,6 +60,7 @@ def job_manifest(job: WorkerJob, locust_version: str) -> Object:
         },
         "volumeMounts": [{"name": "code", "mountPath": "/code"}, {"name": "tmp", "mountPath": "/tmp"}],
     }
+    rules.limits.fit(container, _SIZE)
     # The scheduler holds this rule both ways, so it also keeps the workload's later pods off the workers' nodes.
     apart = {"labelSelector": job.workload, "topologyKey": "kubernetes.io/hostname"}
     tolerated = {LOAD_NODES: "true", **job.node_selectors}
@@ -59,16 +72,16 @@ def job_manifest(job: WorkerJob, locust_version: str) -> Object:
         "nodeSelector": dict(job.node_selectors),
         "tolerations": [{"key": key, "value": value, "effect": "NoSchedule"} for key, value in tolerated.items()],
         "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}},
-        "securityContext": {
-            "runAsNonRoot": True,
-            "runAsUser": 65534,
-            "runAsGroup": 65534,
-            "seccompProfile": {"type": "RuntimeDefault"},
-        },
+        "securityContext": security_context(openshift=rules.openshift),
         "containers": [container],
         "volumes": [{"name": "code", "configMap": {"name": job.name}}, {"name": "tmp", "emptyDir": {}}],
     }
-    annotations = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false", "karpenter.sh/do-not-disrupt": "true"}
+    annotations = {_SAFE_TO_EVICT: "false", "karpenter.sh/do-not-disrupt": "true"}
+    # On Autopilot that annotation makes an extended-duration pod, which may have no inter-pod affinity.
+    if rules.autopilot and LOAD_NODES in job.node_selectors:
+        del pod["affinity"]  # Autopilot taints the nodes that it adds for this selector, which keeps the workload off.
+    elif rules.autopilot:
+        del annotations[_SAFE_TO_EVICT]
     return {
         "metadata": {"name": job.name, "labels": labels},
         "spec": {

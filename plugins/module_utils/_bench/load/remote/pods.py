@@ -7,16 +7,19 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 
 from ...._errors import DeadlineError, HostError
+from ...._gpu.nodes import trimmed
+from ...._gpu.survey import Survey
+from ...._kube.admission import NamespaceLimits, is_openshift, list_if_allowed
 from ...._kube.client import Client
 from ...._kube.errors import ApiError, KubeError
 from ...._kube.evidence import warning_events
 from ...._kube.readiness import explain, pod_trouble
-from ...._kube.resources import PODS, Object, Resource, Selection, dig
+from ...._kube.resources import NODES, PODS, Object, Resource, Selection, dig
 from ...._kube.watch import Watch
 from ...._task import Deadline
 from ..child import OnLine
 from ..engine.protocol import Bundle
-from .job import JOB_LABEL, WorkerJob, code_manifest, job_manifest
+from .job import JOB_LABEL, Rules, WorkerJob, code_manifest, job_manifest
 from .pod_connection import PodConnection, why_ended
 
 JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
@@ -41,7 +44,7 @@ class PodLauncher:
 
     def launch(self, bundle: Bundle, listeners: Mapping[str, OnLine], stack: ExitStack) -> dict[str, PodConnection]:
         stack.callback(self._delete_job)
-        created = self._create(JOBS, job_manifest(self._job, bundle["locust"]))
+        created = self._create(JOBS, job_manifest(self._job, bundle["locust"], self._rules()))
         self._create(CONFIG_MAPS, code_manifest(created, bundle["code"]))
         selection = Selection(PODS, self._namespace, labels=f"{JOB_LABEL}={self._job.name}")
         with Watch(self._client, {"pods": selection}) as watch:
@@ -54,6 +57,14 @@ class PodLauncher:
 
     def node_of(self, name: str) -> str:
         return str(self._pods[name]["spec"]["nodeName"])
+
+    def _rules(self) -> Rules:
+        nodes = list_if_allowed(self._client, Selection(NODES, trim=trimmed), self._deadline)
+        return Rules(
+            openshift=is_openshift(self._client, self._deadline),
+            autopilot=Survey(version="", nodes=nodes).autopilot,
+            limits=NamespaceLimits.read(self._client, self._namespace, self._deadline),
+        )
 
     def _create(self, resource: Resource, body: Object) -> Object:
         try:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from ...._errors import InputError
 from ...._google import run_labels
 from ...._google.names import check_name, discreet, region_of_any
+from ...._gpu.demand import demand_of_pool
 from ...._values import POSITIVE, SECONDS, Range, number, whole_number
 from ...load.remote.job import LOAD_NODES
 from ...model import kinds
@@ -233,9 +234,7 @@ class Gke(_Google):
         self, spec: ClusterSpec, cluster: Cluster, made: Result, labels: dict[str, str], playbook: Playbook
     ) -> None:
         cluster.gpus = [
-            {"resource": "nvidia.com/gpu", "node_selectors": {"cloud.google.com/gke-nodepool": pool["name"]}}
-            for pool in made["node_pools"]
-            if pool["accelerator"]
+            demand_of_pool(pool["name"], self.cluster_options) for pool in made["node_pools"] if pool["accelerator"]
         ]
         if not self.load_workers:
             return
