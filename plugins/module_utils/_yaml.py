@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -75,10 +75,15 @@ def typed_documents(content: str | bytes, origin: str, *, words_as_text: bool = 
 
 
 def _load(content: str | bytes, origin: str, loader: type[_Loader]) -> list[Any]:
+    return checked(content, origin, lambda: list(yaml.load_all(content, loader)))
+
+
+def checked(content: str | bytes, origin: str, parse: Callable[[], list[Any]]) -> list[Any]:
+    """The documents that `parse` finds in the content, within the limits of size and without the empty ones."""
     if len(content) > MAX_BYTES:
         raise InputError(f"{origin} is larger than the limit of {MAX_BYTES >> 20} MiB.")
     try:
-        found = [each for each in yaml.load_all(content, loader) if each is not None]
+        found = [each for each in parse() if each is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(f"{origin} is not valid YAML at line {line}: {error.problem}.") from None

@@ -11,6 +11,7 @@ description:
   - Applies objects by server-side apply, or deletes them in the foreground.
   - Every object goes through the server's dry run first, so one that is malformed stops the task before any is changed.
     Only a custom resource whose CRD comes in the same task cannot be checked in advance.
+  - YAML in a file or in text is read as kubectl reads it, so an unquoted C(12:30) is text and C(y) is true.
   - Namespaces and CRDs are applied first and deleted last.
   - The values of Secrets never appear in the result or the diff.
 author: scalebench.kube maintainers
@@ -53,8 +54,12 @@ options:
       - Wait until the objects are ready, or gone.
       - Ready means rolled out for a Deployment, StatefulSet, ReplicaSet or DaemonSet, Ready or Succeeded for a Pod,
         Complete for a Job, an address for a LoadBalancer Service, Bound for a claim, Established for a CRD and
-        Available for an APIService. Any other object is ready unless it has a C(Ready) condition that is not true.
-      - A failed Pod or Job, or a Deployment past its progress deadline, fails the task at once.
+        Available for an APIService. Any other object is ready unless it is C(Reconciling), or has a C(Ready) condition
+        that is not true or is about an older generation.
+      - A custom resource whose CRD has a status subresource waits for its first status, until it is a minute old.
+        It is then passed over with a warning, as a paused Deployment is at once.
+      - A failed Pod or Job, a Deployment past its progress deadline, a CRD whose names are taken, or an object that is
+        C(Stalled) fails the task at once.
     type: bool
     default: false
   timeout:
@@ -135,7 +140,9 @@ def run(params: Params, task: Task) -> Result:
     objects = objects_in(read_bytes(src) if src else params["definition"], src or "definition")
     deadline = task.deadline(params["timeout"])
     client = Client.from_params(params, task)
-    applier = Applier(client, deadline, params["namespace"], params["field_manager"], params["force_conflicts"])
+    applier = Applier(
+        client, deadline, params["namespace"], params["field_manager"], params["force_conflicts"], can_force=True
+    )
     return converge(applier, objects, present=params["state"] == "present", wait=params["wait"])
 
 

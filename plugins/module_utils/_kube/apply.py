@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import base64
+import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from .._errors import InputError, ScalebenchError
 from .._task import Deadline
+from .advice import about_conflict, other_version
 from .changes import BOOKKEEPING, Change
 from .client import Client
 from .errors import ApiError, UnknownKindError
-from .readiness import explain, waiting_for
+from .readiness import explain, is_paused, waiting_for
 from .resources import Object, Selection, dig, title
 from .spelling import corrections
 from .watch import Watch
 
 _FIRST = ("Namespace", "CustomResourceDefinition")
 _REASONS_SHOWN = 5
+# Some kinds declare a status that nothing ever writes. An object this old without one is taken to be of such a kind.
+_FIRST_STATUS_SECONDS = 60
 
 
 @dataclass
@@ -28,6 +33,8 @@ class Applier:
     namespace: str | None = None
     field_manager: str = "scalebench"
     force_conflicts: bool = False
+    can_force: bool = False  # Whether the user has an option for `force_conflicts`, which advice may then name.
+    passed_over: list[str] = field(default_factory=list)  # A warning for each object that a wait gave up on.
 
     def plan(self, objects: list[Object]) -> list[Change]:
         """What applying would do, by the server's dry run, so that one bad object stops all of them."""
@@ -38,7 +45,8 @@ class Applier:
         for change in changes:
             wanted = change.wanted
             if not change.resource and (wanted["apiVersion"].rpartition("/")[0], wanted["kind"]) not in defined:
-                change.resource = self.client.resource(wanted["apiVersion"], wanted["kind"], self.deadline)
+                self._refuse_other_version(wanted)
+                self._locate(change)
             change.after = self._predict(change, changes) if change.resource else wanted
         return changes
 
@@ -64,7 +72,15 @@ class Applier:
         return self._patch(change, dry_run=False)
 
     def plan_deletion(self, objects: list[Object]) -> list[Change]:
-        return self.find(objects)[::-1]
+        changes = self.find(objects)[::-1]
+        for change in changes:
+            if not change.resource:
+                self._refuse_other_version(change.wanted)  # It may well exist, under the version that is served.
+        return changes
+
+    def _refuse_other_version(self, obj: Object) -> None:
+        if advice := other_version(self.client, obj, self.deadline):
+            raise UnknownKindError(f"{title(obj)}: {advice}")
 
     def delete(self, changes: list[Change]) -> None:
         """In the foreground, so that an object is gone only when its dependents are."""
@@ -84,9 +100,18 @@ class Applier:
             if change.action == "unchanged":
                 change.before = found
             change.after = found
+            return missing(change, found)
+
+        def missing(change: Change, found: Object) -> str | None:
+            if is_paused(found):
+                return None
+            if _lacks_status(change, found) and not (first_status.passed or _age(found) > _FIRST_STATUS_SECONDS):
+                return "no controller has given it a status yet"
             return waiting_for(found)
 
-        self._wait([c for c in changes if c.after and waiting_for(c.after)], "the objects to be ready", pending)
+        first_status = self.client.task.deadline(_FIRST_STATUS_SECONDS)
+        self._wait([c for c in changes if c.after and missing(c, c.after)], "the objects to be ready", pending)
+        self.passed_over += filter(None, map(_why_passed_over, changes))
 
     def wait_gone(self, changes: list[Change]) -> None:
         def pending(change: Change, found: Object | None) -> str | None:
@@ -205,7 +230,27 @@ class Applier:
         except ApiError as error:
             if hint := corrections(self.client, change.wanted, str(error)):
                 error.add_note(hint)
+            if advice := about_conflict(error, can_force=self.can_force):
+                error.add_note(advice)
             raise
+
+
+def _lacks_status(change: Change, found: Object) -> bool:
+    """Whether it is a custom resource whose CRD declares a status that is not there. A built-in kind always has one."""
+    return bool(change.resource and change.resource.has_status) and "status" not in found and "." in found["apiVersion"]
+
+
+def _age(obj: Object) -> float:
+    return time.time() - datetime.fromisoformat(obj["metadata"]["creationTimestamp"]).timestamp()
+
+
+def _why_passed_over(change: Change) -> str | None:
+    found = change.after
+    if found and is_paused(found):
+        return f"{title(found)} is paused, so the task did not wait for it. Set spec.paused to false to roll it out."
+    if found and _lacks_status(change, found):
+        return f"{title(found)} has had no status for {_FIRST_STATUS_SECONDS} s, so the task took it as ready."
+    return None
 
 
 def _encoded(obj: Object) -> Object:

@@ -160,15 +160,19 @@ class Client:
         """Look a kind up. A miss asks the server again, since a CRD may be new."""
         if kind not in self._kinds.get(api_version, {}):
             listing = self.get(api_root(api_version), deadline) or {}
+            names = {each["name"] for each in listing.get("resources", ())}
             self._kinds[api_version] = {
-                each["kind"]: Resource(api_version, each["kind"], each["name"], each["namespaced"])
+                each["kind"]: Resource(
+                    api_version, each["kind"], each["name"], each["namespaced"], f"{each['name']}/status" in names
+                )
                 for each in listing.get("resources", ())
                 if "/" not in each["name"]
             }
         if kind not in self._kinds[api_version]:
-            raise UnknownKindError(
-                f"The cluster has no kind {kind} in {api_version}. Check the spelling, or install its CRD."
-            )
+            advice = "Check the spelling, or install its CRD."
+            if "." not in api_version.rpartition("/")[0]:  # A CRD's group has a dot.
+                advice = "Check the spelling, and whether this version of Kubernetes still has it."
+            raise UnknownKindError(f"The cluster has no kind {kind} in {api_version}. {advice}")
         return self._kinds[api_version][kind]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._errors import InputError
-from .._yaml import documents
+from .manifest_yaml import manifest_documents
 from .resources import Object, dig
 from .spelling import near_miss
 
@@ -34,15 +34,24 @@ def objects_in(definition: Any, origin: str, *, generate_name: bool = False) -> 
     return plain
 
 
+def _typed_items(listing: Object) -> Any:
+    """The items of a `ConfigMapList`, say, which the server prints without their kind."""
+    items, kind = listing["items"], listing["kind"].removesuffix("List")
+    if not kind or not isinstance(items, list):
+        return items
+    implied = {"apiVersion": listing.get("apiVersion"), "kind": kind}
+    return [implied | item if isinstance(item, dict) else item for item in items]
+
+
 def _flatten(value: Any, origin: str, *, parsed: bool = False) -> Iterator[Object]:
     if isinstance(value, str | bytes) and not parsed:
-        yield from _flatten(documents(value, origin), origin, parsed=True)
+        yield from _flatten(manifest_documents(value, origin), origin, parsed=True)
     elif isinstance(value, list):
         for item in value:
             yield from _flatten(item, origin, parsed=parsed)
     elif isinstance(value, dict):
         if str(value.get("kind")).endswith("List") and "items" in value:
-            yield from _flatten(value["items"], origin, parsed=True)
+            yield from _flatten(_typed_items(value), origin, parsed=True)
         else:
             yield value
     elif value is not None:

@@ -27,7 +27,10 @@ def converge(applier: Applier, objects: list[Object], *, present: bool, wait: bo
     except ScalebenchError as error:
         error.details |= outcome(changes, diff=task.diff)
         raise
-    return outcome(changes, diff=task.diff)
+    result = outcome(changes, diff=task.diff)
+    if applier.passed_over:
+        result["warnings"] = applier.passed_over
+    return result
 
 
 def outcome(changes: list[Change], *, diff: bool) -> dict[str, Any]:

@@ -16,11 +16,15 @@ def waiting_for(obj: Object) -> str | None:
     """What the object still waits for, or None when it is ready."""
     if dig(obj, "metadata", "deletionTimestamp"):
         return "it is being deleted"
-    observed = dig(obj, "status", "observedGeneration")
-    if isinstance(observed, int) and observed < dig(obj, "metadata", "generation", default=0):
+    if _is_outdated(obj.get("status"), obj):
         return "its controller has not seen the change yet"
     group = obj["apiVersion"].rpartition("/")[0]
-    return _RULES.get((group, obj["kind"]), _by_ready_condition)(obj)
+    return _RULES.get((group, obj["kind"]), _by_conditions)(obj)
+
+
+def is_paused(obj: Object) -> bool:
+    """Whether it is a Deployment whose controller starts no rollout."""
+    return (obj["apiVersion"], obj["kind"]) == ("apps/v1", "Deployment") and bool(dig(obj, "spec", "paused"))
 
 
 def pod_trouble(pod: Object) -> tuple[str, str] | None:
@@ -37,6 +41,12 @@ def pod_trouble(pod: Object) -> tuple[str, str] | None:
 
 def explain(found: dict[str, str]) -> str:
     return ": ".join(filter(None, (found.get("reason"), found.get("message"))))
+
+
+def _is_outdated(report: Object | None, obj: Object) -> bool:
+    """Whether a status or a condition says that it is about an older generation of the object."""
+    observed = dig(report, "observedGeneration")
+    return isinstance(observed, int) and observed < dig(obj, "metadata", "generation", default=0)
 
 
 def _count(obj: Object, field: str) -> int:
@@ -66,18 +76,22 @@ def _deployment(obj: Object) -> str | None:
     )
 
 
-def _rolls_out_fully(obj: Object) -> bool:
-    strategy = dig(obj, "spec", "updateStrategy", default={})
-    return strategy.get("type") != "OnDelete" and not dig(strategy, "rollingUpdate", "partition")
-
-
 def _replica_set(obj: Object) -> str | None:
-    updated = "updatedReplicas" if obj["kind"] == "StatefulSet" and _rolls_out_fully(obj) else None
-    return _replicas(obj, obj["spec"]["replicas"], updated=updated, ready="readyReplicas", total="replicas")
+    return _replicas(obj, obj["spec"]["replicas"], updated=None, ready="readyReplicas", total="replicas")
+
+
+def _stateful_set(obj: Object) -> str | None:
+    """With a partition, only the pods from that ordinal on are updated."""
+    strategy = dig(obj, "spec", "updateStrategy", default={})
+    due = obj["spec"]["replicas"] - dig(strategy, "rollingUpdate", "partition", default=0)
+    updated = _count(obj, "updatedReplicas")
+    if strategy.get("type") != "OnDelete" and updated < due and dig(obj, "status", "observedGeneration"):
+        return f"{updated} of {due} pods are up to date"
+    return _replica_set(obj)
 
 
 def _daemon_set(obj: Object) -> str | None:
-    updated = "updatedNumberScheduled" if _rolls_out_fully(obj) else None
+    updated = "updatedNumberScheduled" if dig(obj, "spec", "updateStrategy", "type") != "OnDelete" else None
     wanted = _count(obj, "desiredNumberScheduled")
     return _replicas(obj, wanted, updated=updated, ready="numberAvailable", total="currentNumberScheduled")
 
@@ -94,6 +108,8 @@ def _pod(obj: Object) -> str | None:
 def _job(obj: Object) -> str | None:
     if is_true(obj, "Failed"):
         raise FailedObjectError(f"{title(obj)} failed: {explain(condition(obj, 'Failed'))}")
+    if dig(obj, "spec", "suspend") and not is_true(obj, "Complete"):
+        return "it is suspended, and runs only once spec.suspend is false"
     return _needs(obj, "Complete")
 
 
@@ -104,26 +120,45 @@ def _service(obj: Object) -> str | None:
 
 
 def _claim(obj: Object) -> str | None:
-    return None if dig(obj, "status", "phase") == "Bound" else "it is not bound"
+    if dig(obj, "status", "phase") == "Bound":
+        return None
+    return "it is not bound (a storage class with WaitForFirstConsumer binds it only once a pod uses it)"
+
+
+def _definition(obj: Object) -> str | None:
+    names = condition(obj, "NamesAccepted")
+    if names.get("status") == "False":
+        raise FailedObjectError(f"{title(obj)} failed: {explain(names)}")
+    return _needs(obj, "Established")
 
 
 def _needs(obj: Object, kind: str) -> str | None:
     return None if is_true(obj, kind) else f"it is not {kind}. {explain(condition(obj, kind))}".strip(". ")
 
 
-def _by_ready_condition(obj: Object) -> str | None:
-    return _needs(obj, "Ready") if condition(obj, "Ready") else None
+def _by_conditions(obj: Object) -> str | None:
+    """The conventions for any kind: Stalled, Reconciling and Ready, each perhaps with the generation it is about."""
+    stalled, ready = condition(obj, "Stalled"), condition(obj, "Ready")
+    if is_true(obj, "Stalled"):
+        if _is_outdated(stalled, obj):
+            return "its controller has not seen the change yet"
+        raise FailedObjectError(f"{title(obj)} failed: it is Stalled. {explain(stalled)}".strip())
+    if is_true(obj, "Reconciling"):
+        return f"it is Reconciling. {explain(condition(obj, 'Reconciling'))}".strip(". ")
+    if _is_outdated(ready, obj):
+        return "its controller has not seen the change yet"
+    return _needs(obj, "Ready") if ready else None
 
 
 _RULES: dict[tuple[str, str], Callable[[Object], str | None]] = {
     ("apps", "Deployment"): _deployment,
-    ("apps", "StatefulSet"): _replica_set,
+    ("apps", "StatefulSet"): _stateful_set,
     ("apps", "ReplicaSet"): _replica_set,
     ("apps", "DaemonSet"): _daemon_set,
     ("batch", "Job"): _job,
     ("", "Pod"): _pod,
     ("", "Service"): _service,
     ("", "PersistentVolumeClaim"): _claim,
-    ("apiextensions.k8s.io", "CustomResourceDefinition"): lambda obj: _needs(obj, "Established"),
+    ("apiextensions.k8s.io", "CustomResourceDefinition"): _definition,
     ("apiregistration.k8s.io", "APIService"): lambda obj: _needs(obj, "Available"),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
@@ -20,6 +20,7 @@ class Resource:
     kind: str
     plural: str
     namespaced: bool
+    has_status: bool = field(default=False, compare=False)  # Whether discovery lists a `status` subresource.
 
     def path(self, namespace: str | None = None, name: str | None = None) -> str:
         scope = ("namespaces", namespace) if self.namespaced and namespace else ()

@@ -15,6 +15,16 @@ def conditions(**found):
     return {"conditions": [{"type": kind, "status": status, "reason": "Why"} for kind, status in found.items()]}
 
 
+def custom(**generations):
+    found = [{"type": kind, "status": "True", "observedGeneration": seen} for kind, seen in generations.items()]
+    return obj("Widget", {"conditions": found}, "example.com/v1")
+
+
+def partitioned(updated):
+    status = {"observedGeneration": 2, "readyReplicas": 3, "updatedReplicas": updated}
+    return obj("StatefulSet", status, replicas=3, updateStrategy={"rollingUpdate": {"partition": 2}})
+
+
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
@@ -38,6 +48,13 @@ def conditions(**found):
         (obj("Job", conditions(Complete="True"), "batch/v1"), None),
         (obj("Job", conditions(Failed="True"), "batch.volcano.sh/v1alpha1"), None),
         (obj("Certificate", conditions(Ready="False"), "example.com/v1"), "it is not Ready. Why"),
+        (custom(Ready=2), None),
+        (custom(Ready=1), "its controller has not seen the change yet"),
+        (custom(Stalled=1), "its controller has not seen the change yet"),
+        (custom(Ready=2, Reconciling=2), "it is Reconciling"),
+        (obj("Job", {}, "batch/v1", suspend=True), "it is suspended, and runs only once spec.suspend is false"),
+        (partitioned(updated=0), "0 of 1 pods are up to date"),
+        (partitioned(updated=1), None),
     ],
 )
 def test_what_it_waits_for(given, expected):
@@ -48,6 +65,8 @@ def test_what_it_waits_for(given, expected):
     "given",
     [
         obj("Job", conditions(Failed="True"), "batch/v1"),
+        custom(Stalled=2),
+        obj("CustomResourceDefinition", conditions(NamesAccepted="False"), "apiextensions.k8s.io/v1"),
         obj("Pod", {"phase": "Failed"}, "v1"),
         deployment(conditions=[{"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"}]),
     ],

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from ..._kube.readiness import explain, pod_trouble
-from ..._kube.resources import condition, is_true
+from ..._kube.resources import condition, dig, is_true
 from .view import View
 
 _STUCK = (
@@ -46,6 +46,9 @@ def missing_pods(view: View, replicas: int) -> Missing | None:
     target = view.only("target")
     if is_true(target, "ReplicaFailure"):
         return Missing("refused", explain(condition(target, "ReplicaFailure")), timeout=_STUCK_TIMEOUT_SECONDS)
+    if dig(target, "spec", "paused") and not view.live_pods:
+        text = "the scale target is paused and has no pods (resume it with `kubectl rollout resume`)"
+        return Missing("paused", text, timeout=_STUCK_TIMEOUT_SECONDS)
     return Missing("pods", f"{ready} of {replicas} pods are ready")
 
 

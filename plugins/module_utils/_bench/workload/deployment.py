@@ -26,7 +26,10 @@ def deploy(applier: Applier, objects: list[Object], run_id: str, owner: str, *, 
         except ScalebenchError as error:
             error.details["changed"] = True  # Some of the objects may have been applied.
             raise
-    return result_of(changes, diff=task.diff)
+    result = result_of(changes, diff=task.diff)
+    if applier.passed_over:
+        result["warnings"] = applier.passed_over
+    return result
 
 
 def result_of(changes: list[Change], *, diff: bool) -> dict[str, Any]:
@@ -49,8 +52,16 @@ def _plan(applier: Applier, objects: list[Object], run_id: str) -> list[Change]:
             refuse_foreign(change.before, run_id)
     if existing := _namespace_among(found).before:
         _tie_to_namespace(found, existing)  # As the first call did, so that a second one finds no change.
-        objects = [change.wanted for change in found]
+        objects = [_without_scaled_replicas(change) for change in found]
     return applier.plan(objects)
+
+
+def _without_scaled_replicas(change: Change) -> Object:
+    """The object to apply. Once the autoscaler has set the replicas, a second call leaves them to it."""
+    managers = dig(change.before, "metadata", "managedFields", default=())
+    if "spec" not in change.wanted or not any(each.get("subresource") == "scale" for each in managers):
+        return change.wanted
+    return change.wanted | {"spec": {key: value for key, value in change.wanted["spec"].items() if key != "replicas"}}
 
 
 def _apply(applier: Applier, changes: list[Change], run_id: str, owner: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..._errors import InputError
+from ..._kube.readiness import is_paused
 from ..._kube.resources import HPAS, Object, dig, title
 from ..._kube.spelling import near_miss
 
@@ -41,6 +42,8 @@ def check_can_scale(hpa: Object, objects: list[Object]) -> None:
     target = target_of(hpa, objects)
     if dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
         raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
+    if is_paused(target):
+        raise InputError(f"{title(target)} is paused, so it would never get a pod. Remove spec.paused.")
     pod = dig(target, "spec", "template", "spec", default={})
     if not isinstance(dig(pod, "containers", default=[]), list):
         raise InputError(f"The containers of {title(target)} must be a list: begin each with a dash.")

@@ -19,3 +19,8 @@ def test_it_waits_for_an_earlier_runs_nodes_to_go():
     view = view_of(node=[{}, {}, {}])
     assert surplus_nodes(view, None) is surplus_nodes(view, 3) is None
     assert "has 3 nodes" in surplus_nodes(view, 2).text
+
+
+def test_a_paused_target_without_pods_is_named():
+    missing = missing_pods(view_of(target=[{"spec": {"paused": True}}]), 1)
+    assert (missing.cause, missing.timeout) == ("paused", 60)

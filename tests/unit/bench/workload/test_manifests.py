@@ -89,3 +89,8 @@ def test_a_slip_in_a_manifest_is_named(right, typed, message):
 def test_the_timeout_takes_a_unit():
     assert "failed" not in call(hpa_workload.MODULE, state="checked", definition=APP, timeout="10m")
     assert "timeout must be" in call(hpa_workload.MODULE, state="checked", definition=APP, timeout="soon")["msg"]
+
+
+def test_a_paused_scale_target_is_refused():
+    paused = APP.replace("spec: {template", "spec: {paused: true, template")
+    assert "Deployment web is paused" in call(hpa_workload.MODULE, state="checked", definition=paused)["msg"]
