@@ -49,7 +49,7 @@ def _same_taints(wanted: list[Json], found: list[Json] | None) -> bool:
 
 
 def _same_accelerators(wanted: list[Json], found: list[Json] | None) -> bool:
-    return bool(found) and all(map(_same_section, wanted, found or ()))
+    return len(wanted) == len(found or ()) and all(map(_same_section, wanted, found or ()))
 
 
 def _accelerators(wanted: list[Json], found: list[Json] | None) -> Json:

@@ -111,7 +111,8 @@ def test_accelerators_change_in_place_and_keep_what_the_task_does_not_set(google
     found = google.container.pool("c1", "p1")
     sharing = {"gpuSharingConfig": {"gpuSharingStrategy": "TIME_SHARING", "maxSharedClientsPerGpu": "2"}}
     found["config"]["accelerators"][0] |= sharing | {"gpuPartitionSize": "1g.5gb"}
-    settles(google, pool, {"accelerator": {"type": "nvidia-tesla-t4", "count": 2}}, ["nodePools.update"])
+    diff = settles(google, pool, {"accelerator": {"type": "nvidia-tesla-t4", "count": 2}}, ["nodePools.update"])
+    assert [each["acceleratorCount"] for each in diff["before"]["node pool p1"]["accelerator"]] == ["1"]
     assert found["config"]["accelerators"][0]["gpuPartitionSize"] == "1g.5gb"
 
     other = {"machine_type": "n1-standard-4", "accelerator": {"type": "nvidia-tesla-v100"}}
