@@ -16,7 +16,8 @@ from tests.integration.test_manifest import CRD, actions, deployment, obj
 manifest = test_manifest.manifest
 
 HEAD = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: t}\n"
-SCALARS = """12:30 1:2:3.5 190:20:30 2026-01-02 2026-01-02T03:04:05Z = y Y n N yes yEs No ON off True tRUE ~ null Null nULL
+SCALARS = """12:30 1:2:3.5 190:20:30 2026-01-02 2026-01-02T03:04:05Z = y Y n N yes yEs No ON off True tRUE
+~ null Null nULL
 0644 0o644 0O7 089 0x1F 0X1f -0x1f 0b101 -0b11 1_000 1__0 _1 1e3 1E-2 1e999 12e03 1.10 2.0 1. .5 -.5 +1 1.2.3 100m 1Gi
 9007199254740993 9223372036854775807 0.1e1 1_0.5 inf nan .Nan 0x 1e '12' "y" ١٢"""
 MADE_UP = ["".join(parts) for parts in itertools.product("018", ["", *"_.exob:"], "079", ["", ".", "e1", "_"])]
