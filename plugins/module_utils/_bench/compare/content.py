@@ -9,6 +9,7 @@ from ..model import figures, words
 from . import statistics
 from .checks import Check, checks
 from .groups import Group, differing
+from .identity import is_detail
 from .readings import Key
 from .runs import Run
 from .thresholds import Threshold
@@ -141,6 +142,12 @@ def _cell(key: Key, group: Group, confidence: float) -> Cell:
 def _notes(groups: list[Group], confidence: float) -> Iterator[str]:
     yield from _notes_on_size(groups, confidence)
     names = differing(groups)
+    brief = [group.name for group in groups if not group.detailed]
+    if brief and any(is_detail(name) for group in groups if group.detailed for name in group.settings):
+        yield (
+            f"The records of {', '.join(brief)} are from an earlier release. They do not show whether the pod "
+            "template, the manifests' content, the locustfile or the headers differ."
+        )
     if "stages" in names:
         yield "The load is not the same in all groups, so a difference may come from that."
     if any(name.startswith("objective_") for name in names):

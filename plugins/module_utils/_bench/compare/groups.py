@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..model import words
-from .identity import without
+from .identity import is_detail, without
 from .readings import NO_SUCH_STAGE, Key, Reading
 from .runs import Run
 
@@ -30,6 +30,10 @@ class Group:
     def runs(self) -> list[Run]:
         """The valid members."""
         return [run for run in self.members if not run.problems]
+
+    @property
+    def detailed(self) -> bool:
+        return any(run.detailed for run in self.members)
 
     @property
     def keys(self) -> list[Key]:
@@ -56,7 +60,15 @@ def grouped(runs: Iterable[Run], ignored: Sequence[str], *, baseline: bool) -> l
 def differing(groups: Sequence[Group]) -> list[str]:
     """The names of the settings that are not the same in all groups."""
     names = dict.fromkeys(name for group in groups for name in group.settings)
-    return [name for name in names if not all(_agree(group, groups[0], [name]) for group in groups)]
+    return [name for name in names if _differs(name, groups)]
+
+
+def _differs(name: str, groups: Sequence[Group]) -> bool:
+    """That an older record lacks a detail is no difference."""
+    sides = [groups]
+    if is_detail(name):
+        sides = [[group for group in groups if group.detailed == detailed] for detailed in (False, True)]
+    return any(not _agree(group, side[0], [name]) for side in sides for group in side)
 
 
 def _agree(first: Group, second: Group, names: Iterable[str]) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..analysis.timeline import Timeline
 from ..model import words
+from ..model.lines import Container, Identity
 from ..model.stages import SHIPPED
 
 # What the role keeps among a record's settings that is no setting, or differs between repeats. A setting that is added
@@ -21,8 +22,17 @@ _INCIDENTAL = frozenset(
     }
 )
 _UNLESS_STATED = {"load_from": "controller", "load_workers": 1, "validate_url_certs": True}
-# A record without `identity` has none of these.
-_DETAILS = ("pod_template.", "objects.", "headers.")
+# What a record without `identity` lacks, or holds only as a path or a name.
+_DETAILS = (
+    "pod_template",
+    "objects",
+    "headers",
+    "locustfile_content",
+    "manifests",
+    "job",
+    "locustfile",
+    "local_images",
+)
 
 
 def identity_of(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
@@ -49,16 +59,8 @@ def without(identity: Mapping[str, Any], patterns: Iterable[str]) -> dict[str, A
 
 
 def is_detail(name: str) -> bool:
-    """Whether only a record with an `identity` could tell this."""
-    return name.startswith(_DETAILS)
-
-
-def is_repeat_without_details(brief: Mapping[str, Any], detailed: Mapping[str, Any]) -> bool:
-    """Whether a run whose record has no `identity` is a repeat of one whose record has.
-
-    That can be known only of the built-in workload, whose pod template follows from its settings.
-    """
-    return "size" in brief and brief == without(detailed, ["pod_template"])
+    """Whether a record with an `identity` and one without cannot be held against each other in this."""
+    return name.partition(".")[0] in _DETAILS
 
 
 def _found(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,21 +73,29 @@ def _found(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
         "kubernetes_version": subject.get("kubernetes_version"),
         "metadata": record.header["metadata"],
         "hpa_spec": subject.get("hpa"),
-        "containers": {each["name"]: each | {"name": None} for each in subject.get("containers", ())},
+        "containers": {each["name"]: _container(each) for each in subject.get("containers", ())},
         "pod_template": subject.get("pod_template"),
         "machine_types": sorted(filter(None, machine_types)),
     }
 
 
-def _assumed_identity(settings: Mapping[str, Any]) -> dict[str, Any]:
+def _container(container: Container) -> dict[str, Any]:
+    """An image is the same with Docker Hub's name before it and without."""
+    image = (container.get("image") or "").removeprefix("docker.io/").removeprefix("library/")
+    return {"image": image, "resources": container.get("resources")}
+
+
+def _assumed_identity(settings: Mapping[str, Any]) -> Identity:
     """For a record that has none, as those of the release ee5c1dd. It knew just these providers."""
     ignored = []
     if settings.get("provider") in ("local", "gke", "autopilot"):
         ignored += ["cluster_name", "metadata.container_cluster_name"]
     if settings.get("provider") == "autopilot":
         ignored.append("machine_types")
-    is_file = settings.get("profile") not in SHIPPED and "profile" not in (settings.get("variant") or ())
-    return {"settings": {"profile": None} if is_file else {}, "ignored": ignored}
+    swept = settings.get("variant") or {}
+    swept_files = {name: swept[name] for name in ("manifests", "profile", "locustfile") if name in swept}
+    adjusted = {} if settings.get("profile") in SHIPPED else {"profile": None}
+    return {"settings": adjusted | swept_files, "ignored": ignored}
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -29,6 +29,7 @@ class Run:
     began: float
     problems: list[str]  # Why it is invalid.
     settings: dict[str, Any] | None = None  # Its identity. None if the record cannot be read.
+    detailed: bool = False  # Whether its record has an `identity`.
     swept: tuple[str, ...] = ()  # The names of the settings that its series varied.
     readings: dict[Key, Reading] = field(default_factory=dict)
     tracks: dict[str, Track] = field(default_factory=dict)
@@ -83,6 +84,7 @@ def _read(directory: Path, given: Criteria | None, task: Task) -> Run:
         began=record.header["at"],
         problems=summary["invalid_reasons"],
         settings=identity_of(timeline, summary),
+        detailed="identity" in record.header,
         swept=tuple(record.header["settings"].get("variant") or ()),
         readings=readings(summary),
         tracks={"ready": tracks.ready(), "p95": tracks.latency(95)},

@@ -13,6 +13,13 @@ Source = Literal["target", "hpa", "pod", "node"]
 # --- The run
 
 
+class Identity(TypedDict):
+    """Adjusts `settings` to what affects the result, by which runs are told to be repeats of each other."""
+
+    settings: dict[str, Any]  # These count in place of those of the same name. None does not count.
+    ignored: list[str]  # Names of settings and of facts about the cluster that do not count.
+
+
 class RunLine(TypedDict):
     """The first line of every record."""
 
@@ -23,7 +30,7 @@ class RunLine(TypedDict):
     owner: str
     metadata: dict[str, Any]
     settings: dict[str, Any]
-    identity: NotRequired[dict[str, Any]]  # What affects the result. Runs are repeats of each other if it is equal.
+    identity: NotRequired[Identity]
 
 
 class Container(TypedDict):

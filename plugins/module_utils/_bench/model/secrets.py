@@ -60,13 +60,12 @@ def _digest(content: bytes) -> str:
 
 
 def file_digest(path: str) -> str:
-    """The file's name and content, without its folder."""
     try:
         with Path(path).open("rb") as file:
             content = hashlib.file_digest(file, "sha256").digest()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return f"{Path(path).name} {digest(content)}"
+    return digest(content)
 
 
 def fingerprint(name: str, value: Any) -> str:

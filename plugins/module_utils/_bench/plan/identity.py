@@ -5,14 +5,15 @@ from __future__ import annotations
 import base64
 import json
 import re
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 from ..._errors import InputError
 from ..._kube.documents import objects_in
-from ..._kube.resources import Object
+from ..._kube.resources import HPAS, Object, dig
 from ..._values import as_text
 from ..._yaml import read_bytes
+from ..model.lines import Identity
 from ..model.outline import object_digest
 from ..model.secrets import HIDDEN, fingerprint, might_be_secret
 from ..model.setting import identity
@@ -24,7 +25,7 @@ from .settings import DECLARED, PREFIX
 from .templates import variables_read_by
 from .variant import Variant
 
-# A number or a quantity, a short word, or the name of an image.
+# A number, a quantity or a short word.
 _HARMLESS = re.compile(r"-?\d{1,9}(\.\d{1,9})*([A-Za-z]{1,2}|%)?|[A-Za-z]{1,12}")
 # Ansible's own variables, and the role's, which a record holds as settings.
 _NOT_THE_USERS = re.compile(
@@ -32,29 +33,43 @@ _NOT_THE_USERS = re.compile(
 )
 
 
-def of_variant(variant: Variant, manifests: Manifests, cluster: Cluster, playbook: Playbook) -> dict[str, Any]:
-    """The option `identity` of hpa_measure."""
+def of_variant(variant: Variant, manifests: Manifests, hpa: str, cluster: Cluster, playbook: Playbook) -> Identity:
+    """The option `identity` of hpa_measure. `hpa` names the autoscaler that is measured."""
     settings: dict[str, Any] = {}
     for group in variant.settings:
         settings |= identity(group)
     for name, value in variant.swept.items():
-        if name in DECLARED and not settings[name]:  # Such as manifests. It names the group in a comparison.
-            settings[name] = [PurePath(each).name for each in value] if isinstance(value, list) else _file_name(value)
+        if name in DECLARED and settings[name] is None:  # Such as manifests, whose paths name the sweep's groups.
+            settings[name] = [_relative(each) for each in value] if isinstance(value, list) else _relative(value)
     objects = _users_objects(variant, manifests)
-    settings["objects"] = {_title(obj): object_digest(obj) for obj in objects}
+    settings["objects"] = {_title(obj): object_digest(obj) for obj in _not_in_the_subject(objects, hpa)}
     variables = template_variables(variant, cluster)
     for name in sorted(variables_read_by(variant.settings.workload.templates) & set(playbook.variable_names())):
         if name not in variables and name not in DECLARED and not _NOT_THE_USERS.fullmatch(name):
             settings[name] = _of_variable(name, variables, objects, playbook)
-    return {"settings": settings, "ignored": variant.settings.provider.not_in_identity()}
+    ignored = variant.settings.provider.not_in_identity()
+    if not variant.settings.workload.manifests:
+        ignored.append("pod_template")  # The built-in workload follows from its settings.
+    return {"settings": settings, "ignored": ignored}
 
 
-def _file_name(value: Any) -> Any:
-    return PurePath(value).name if isinstance(value, str) else value
+def _relative(path: str) -> str:
+    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
+
+
+def _not_in_the_subject(objects: list[Object], hpa: str) -> list[Object]:
+    """Without the HPA and its target's pod template, which a record holds field by field."""
+    measured = [obj for obj in objects if _title(obj) == f"{HPAS.kind}/{hpa}"]
+    targets = {"{kind}/{name}".format(**obj["spec"]["scaleTargetRef"]) for obj in measured}
+    return [
+        obj | {"spec": dig(obj, "spec", default={}) | {"template": None}} if _title(obj) in targets else obj
+        for obj in objects
+        if obj not in measured
+    ]
 
 
 def _users_objects(variant: Variant, manifests: Manifests) -> list[Object]:
-    """The built-in workload follows from its settings, and a namespace is no part of the identity."""
+    """Of the manifests and the job. A namespace is no part of the identity."""
     objects = gather(manifests.definition, manifests.files) if variant.settings.workload.manifests else []
     job = read_bytes(manifests.job_file) if manifests.job_file else manifests.job
     if job:

@@ -12,7 +12,6 @@ from ..load.profiles import read_profile
 from ..load.remote import origin
 from ..load.remote.job import LOAD_NODES
 from ..model import kinds
-from ..model.secrets import file_digest
 from ..model.setting import setting
 from ..model.stages import SHIPPED, stages_of
 from .playbook import Playbook
@@ -38,7 +37,7 @@ class LoadSettings:
         kinds.FILE,
         "Your own locustfile. It needs stages with C(users), or a C(LoadTestShape).",
         sweepable=True,
-        identity=file_digest,
+        identity=False,  # hpa_measure counts its content.
     )
     load_from: str | None = setting(
         kinds.choice("controller", "hosts", "pods"),

@@ -9,7 +9,8 @@ from typing import Any
 
 from ..._errors import InputError
 from ..load.remote.origin import Origin, origin_of
-from ..model.record import FILE_NAME, Record
+from ..model.lines import Identity, RunLine
+from ..model.record import FILE_NAME, FORMAT, Record
 from ..model.request import Request
 from ..model.secrets import file_digest, masked
 from ..model.setting import identity, read
@@ -28,7 +29,23 @@ class Job:
     max_nodes: int | None
     start_delay: float
     directory: Path
-    header: dict[str, Any]
+    run_id: str
+    owner: str
+    metadata: dict[str, Any]
+    settings: dict[str, Any]  # Without secrets.
+    identity: Identity
+
+    def header(self, at: float) -> RunLine:
+        return RunLine(
+            type="run",
+            at=at,
+            format=FORMAT,
+            run_id=self.run_id,
+            owner=self.owner,
+            metadata=self.metadata,
+            settings=self.settings,
+            identity=self.identity,
+        )
 
 
 def job_of(params: Mapping[str, Any]) -> Job:
@@ -52,13 +69,11 @@ def job_of(params: Mapping[str, Any]) -> Job:
         max_nodes=params["max_nodes"],
         start_delay=params["start_delay"],
         directory=directory,
-        header={
-            "run_id": params["run_id"] or directory.name,
-            "owner": params["owner"],
-            "metadata": params["metadata"],
-            "settings": _settings(params, request, stages),
-            "identity": _identity(params, request),
-        },
+        run_id=params["run_id"] or directory.name,
+        owner=params["owner"],
+        metadata=params["metadata"],
+        settings=_settings(params, request, stages),
+        identity=_identity(params, request),
     )
 
 
@@ -73,10 +88,11 @@ def _settings(params: Mapping[str, Any], request: Request, stages: list[Stage]) 
     return {**settings, **params["settings"], "stages": [stage.as_data() for stage in stages]}
 
 
-def _identity(params: Mapping[str, Any], request: Request) -> dict[str, Any]:
+def _identity(params: Mapping[str, Any], request: Request) -> Identity:
     """What the settings hide of the request, or give only as a path, counts by its digest."""
     given = params["identity"] or {"settings": {}, "ignored": []}
-    own = identity(request) | {"locustfile": params["locustfile"] and file_digest(params["locustfile"])}
+    content = file_digest(params["locustfile"]) if params["locustfile"] else None
+    own = identity(request) | {"locustfile": None, "locustfile_content": content}
     return {"settings": own | given["settings"], "ignored": given["ignored"]}
 
 
@@ -85,7 +101,7 @@ def already_measured(job: Job) -> bool:
     if not (job.directory / FILE_NAME).exists():
         return False
     record = Record.read(job.directory)
-    is_same = all(record.header.get(key, job.header[key]) == job.header[key] for key in ("settings", "identity"))
+    is_same = record.header["settings"] == job.settings and record.header.get("identity", job.identity) == job.identity
     if record.last("end").get("error", True) or not is_same:
         raise InputError(
             f"{job.directory} holds the record of another run, or of one that failed. Choose a new run_dir."

@@ -13,7 +13,7 @@ from ..._task import Clock, Deadline
 from ..load.generator import Generator
 from ..load.remote.origin import measured_nodes
 from ..model.lines import BaselineLine, EndLine
-from ..model.record import FORMAT, RecordWriter
+from ..model.record import RecordWriter
 from ..model.request import Request
 from ..model.secrets import masked
 from .disruption import Disruptor, announcement, check_drains
@@ -61,7 +61,7 @@ class _Recording:
         self._record = RecordWriter(job.directory, new=True)
 
     def run(self, deadline: Deadline) -> int:
-        header = {"type": "run", "at": self._clock.now(), "format": FORMAT, **self._job.header}
+        header = self._job.header(self._clock.now())
         self._record.write(header, self._subject.line, self._generator.line, *self._generator.workers)
         try:
             with self._watch:

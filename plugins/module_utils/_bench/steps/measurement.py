@@ -31,7 +31,8 @@ def deploy(context: Context) -> Result:
     if workload.job:
         job = {"definition": rendered.job, "src": rendered.job_file, "cleanup": "on_success"}
         context.playbook.call("job", common | job)
-    return {"identity": identity.of_variant(context.variant, rendered, context.cluster, context.playbook)}
+    hpa = _names(context)["hpa"]
+    return {"identity": identity.of_variant(context.variant, rendered, hpa, context.cluster, context.playbook)}
 
 
 def measure(context: Context) -> Result:

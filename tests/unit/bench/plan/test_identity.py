@@ -25,7 +25,7 @@ def identity_in(folder, variables=None, **settings):
     files = {"manifests": f"{folder}/app.yml.j2", "locustfile": f"{folder}/users.py", "profile": f"{folder}/load.yml"}
     play = Play(VARIABLES | {"folder": str(Path(folder).absolute())} | (variables or {}), **files | settings)
     variant = make_plan(play).variants[0]
-    return identity.of_variant(variant, manifests.render(variant, Cluster(), play), Cluster(), play)["settings"]
+    return identity.of_variant(variant, manifests.render(variant, Cluster(), play), "app", Cluster(), play)["settings"]
 
 
 def test_the_same_files_under_two_checkouts_are_one_identity():
@@ -52,3 +52,13 @@ def test_a_variable_that_a_template_reads_is_recorded_unless_it_may_be_secret():
 def test_what_differs_is_named(variables, settings, names):
     first, second = identity_in("a"), identity_in("a", variables, **settings)
     assert {name for name in first if first[name] != second[name]} == names
+
+
+def test_swept_files_keep_their_folders_apart_and_lose_the_checkouts():
+    identity_in("v1"), identity_in("v2")
+    play = Play(VARIABLES, sweep={"manifests": [str(Path(each, "app.yml.j2").absolute()) for each in ("v1", "v2")]})
+    found = [
+        identity.of_variant(each, manifests.render(each, Cluster(), play), "app", Cluster(), play)["settings"]
+        for each in make_plan(play).variants
+    ]
+    assert [each["manifests"] for each in found] == [["v1/app.yml.j2"], ["v2/app.yml.j2"]]
