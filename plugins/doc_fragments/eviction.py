@@ -46,6 +46,13 @@ options:
       - Otherwise such a pod is waited for until it finishes, loses the annotation, or has run for the duration in it.
     type: bool
     default: false
+  strict_order:
+    description:
+      - Never remove a critical pod while a less critical one is left.
+      - Otherwise critical pods go once all the pods before them have been stuck for 20 s, since some storage
+        operators open a budget only after a critical pod has left.
+    type: bool
+    default: false
   disable_eviction:
     description: Delete the pods in place of evicting them. This B(bypasses disruption budgets).
     type: bool

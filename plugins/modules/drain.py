@@ -10,8 +10,9 @@ short_description: Drain, cordon or uncordon nodes, as fast as disruption budget
 description:
   - Checks every pod against kubectl's filters, cordons all the nodes, and then empties a few at a time.
   - It watches the disruption budgets, and sends an eviction as soon as one has room. A blocked pod does not hold up
-    the others, except that a node's critical pods go last.
+    the others, except that a node's critical pods go last. See O(strict_order).
   - It waits until the pods are gone, and also evicts those that land meanwhile. Static pods are skipped.
+  - If someone uncordons a node during the drain, it cordons the node again and warns.
 author: scalebench.kube maintainers
 extends_documentation_fragment:
   - scalebench.kube.eviction
@@ -20,7 +21,7 @@ seealso:
   - module: scalebench.kube.evict
 options:
   nodes:
-    description: The names of the nodes, in the order in which to drain them.
+    description: The names of the nodes, in the order in which to drain them. C(node/name) works too.
     type: list
     elements: str
     aliases: [name]
@@ -38,7 +39,7 @@ options:
     type: list
     elements: str
   namespace:
-    description: Remove only the pods of this namespace.
+    description: Remove only the pods of this namespace. It is an error if there is no such namespace.
     type: str
   force:
     description: Also remove pods that have no controller, and so get no replacement. This does not bypass budgets.
@@ -57,7 +58,9 @@ options:
     type: int
     default: 3
   uncordon_on_failure:
-    description: If the drain fails, uncordon the nodes that this task cordoned.
+    description:
+      - If the drain fails, uncordon the nodes that this task cordoned.
+      - A node stays cordoned if another task or a benchmark's stage also wants that.
     type: bool
     default: false
 """

@@ -11,8 +11,9 @@ description:
   - Evicts the pods that are named or selected when the task begins, never their replacements, and waits until they
     are gone.
   - It watches the disruption budgets, and sends an eviction as soon as one has room. A blocked pod does not hold up
-    the others, except that DaemonSet pods and then critical pods go last.
-  - A pod that does not exist counts as gone. Static pods are skipped.
+    the others, except that DaemonSet pods and then critical pods go last. See O(strict_order).
+  - A pod that does not exist counts as gone, but a namespace that does not exist is an error.
+  - Static pods are skipped.
   - Unlike M(scalebench.kube.drain), it needs no option to evict a pod without a controller or with an C(emptyDir).
 author: scalebench.kube maintainers
 extends_documentation_fragment:
@@ -25,6 +26,7 @@ options:
     description:
       - Each is a name, C(namespace/name), a whole pod, or a dictionary with C(name) and perhaps C(namespace) and
         C(uid).
+      - C(pod/name), as kubectl prints it, means that name in O(namespace), unless a namespace is called C(pod).
       - With a UID, a second run leaves alone a new pod of the same name, as a StatefulSet makes.
     type: list
     elements: raw
@@ -122,7 +124,7 @@ from ..module_utils._task import Task
 
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._eviction.evict import evict_pods
-    from ..module_utils._eviction.targets import PodName, select_pods
+    from ..module_utils._eviction.targets import pod_names, select_pods
     from ..module_utils._kube.client import Client
 
     settings = Settings.from_params(params)
@@ -135,7 +137,7 @@ def run(params: Params, task: Task) -> Result:
         )
         pods = select_pods(client, namespace, labels, fields, params["created_before"], deadline)
     else:
-        pods = [PodName.of(each, namespace) for each in params["pods"]]
+        pods = pod_names(client, params["pods"], namespace, deadline)
     return evict_pods(client, pods, settings, deadline).result(diff=task.diff)
 
 

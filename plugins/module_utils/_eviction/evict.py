@@ -9,6 +9,7 @@ from .._errors import ScalebenchError
 from .._kube.client import Client
 from .._kube.resources import PODS, Selection
 from .._task import Deadline
+from . import namespaces
 from .access import Access
 from .options import Settings
 from .pods import Pod, trim
@@ -43,6 +44,9 @@ def evict_pods(client: Client, pods: Iterable[PodName], settings: Settings, dead
     try:
         with run:
             run.survey()
+            # A pod with a UID did exist, so its namespace was spelt right even if it has gone since.
+            for namespace in sorted({each.namespace for each in unmet if not each.uid}):
+                namespaces.require(client, namespace, deadline)
             absent += (each for each in wanted if each in unmet)
             unmet.clear()  # A pod that takes such a name from now on is a replacement.
             if client.task.check_mode:

@@ -12,6 +12,7 @@ from .._kube.errors import ApiError
 from .._kube.resources import NODES, Object, Selection, condition, dig
 from .._names import nearest
 from .._task import Deadline
+from .cordons import Cordon, hold, listed_holders, write
 from .report import NodeReport
 from .targets import checked
 
@@ -23,12 +24,15 @@ class Node:
     ready: bool | None
     was_unschedulable: bool
     unschedulable: bool
+    held: bool = False  # Whether it names holders of a cordon.
 
     @classmethod
     def of(cls, obj: Object) -> Node:
         cordoned, ready = dig(obj, "spec", "unschedulable", default=False), condition(obj, "Ready")
         is_ready = ready["status"] == "True" if ready else None
-        return cls(obj["metadata"]["name"], obj["metadata"]["uid"], is_ready, cordoned, cordoned)
+        return cls(
+            obj["metadata"]["name"], obj["metadata"]["uid"], is_ready, cordoned, cordoned, bool(listed_holders(obj))
+        )
 
     @property
     def changed(self) -> bool:
@@ -40,7 +44,7 @@ class Node:
 
 def named(client: Client, names: Iterable[str], deadline: Deadline) -> list[Node]:
     nodes = []
-    for name in dict.fromkeys(checked("node", each) for each in names):
+    for name in dict.fromkeys(checked("node", _without_kind(each)) for each in names):
         if (obj := client.get(NODES.path(name=name), deadline)) is None:
             known = [node.name for node in _all(client, deadline) or ()]
             hint = nearest(name, known) if 0 < len(known) <= 12 else "Use the name that `kubectl get nodes` shows."
@@ -64,21 +68,29 @@ def none_left(client: Client, nodes: list[Node], deadline: Deadline) -> bool:
 
 
 def mark(client: Client, node: Node, deadline: Deadline, *, unschedulable: bool) -> None:
-    if node.unschedulable == unschedulable:
-        return
-    try:
-        client.request(
-            "PATCH",
-            NODES.path(name=node.name),
-            deadline,
-            query={"dryRun": "All"} if client.task.check_mode else None,
-            body={"spec": {"unschedulable": unschedulable or None}},
-            content_type="application/merge-patch+json",
-        )
-    except ApiError as error:
-        if error.code != 404:  # An autoscaler may remove a node at any time.
-            raise
-    node.unschedulable = unschedulable
+    """Cordon or uncordon the node for good, so that no holder of a cordon undoes it."""
+    if node.unschedulable != unschedulable or node.held:
+        write(client, node.name, Cordon(unschedulable), deadline)
+    node.unschedulable, node.held = unschedulable, False
+
+
+def mark_held(client: Client, node: Node, holder: str, deadline: Deadline) -> None:
+    """Cordon the node in a way that `holder` can undo."""
+    cordon = hold(client, node.name, holder, deadline)
+    node.unschedulable, node.held = True, bool(cordon and cordon.holders)
+
+
+def refresh(client: Client, node: Node, deadline: Deadline) -> None:
+    """Read the node's cordon again. A node that is gone takes no pods, and stays as it was last seen."""
+    if obj := client.get(NODES.path(name=node.name), deadline):
+        found = Node.of(obj)
+        node.unschedulable, node.held = found.unschedulable, found.held
+
+
+def _without_kind(name: str) -> str:
+    """`kubectl get nodes -o name` prints node/NAME."""
+    kind, slash, rest = str(name).strip().partition("/")
+    return rest if slash and kind in ("node", "nodes", "no") else name
 
 
 def _list(client: Client, labels: str | None, deadline: Deadline) -> list[Node]:

@@ -23,6 +23,7 @@ class Settings:
     wait_for_replacements: bool = False
     skip_wait_for_delete_timeout: float | None = None
     ignore_do_not_disrupt: bool = False
+    strict_order: bool = False
     disable_eviction: bool = False
     delete_after: float | None = None
     concurrency: int = 16
@@ -79,6 +80,7 @@ EVICTION_SPEC: dict[str, dict[str, Any]] = {
     "wait_for_replacements": {"type": "bool", "default": Settings.wait_for_replacements},
     "skip_wait_for_delete_timeout": {**DURATION},
     "ignore_do_not_disrupt": {"type": "bool", "default": Settings.ignore_do_not_disrupt},
+    "strict_order": {"type": "bool", "default": Settings.strict_order},
     "disable_eviction": {"type": "bool", "default": Settings.disable_eviction},
     "delete_after": {**DURATION},
     "concurrency": {"type": "int", "default": Settings.concurrency},

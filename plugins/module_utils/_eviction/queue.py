@@ -10,6 +10,7 @@ from .budgets import Budgets
 from .entry import Attempt, Entry
 from .filters import Objection, objection
 from .options import Settings
+from .order import Order
 from .pods import Pod
 
 
@@ -22,6 +23,7 @@ class Queue:
         self.in_flight = 0
         self.paused_until = 0.0
         self._on_removal = on_removal
+        self._order = Order(settings)
         self._later: dict[str, list[Entry]] = defaultdict(list)
         self._open: dict[str, Entry] = {}  # Those of the begun groups that are not done, the longest untried first.
         self._vacated: dict[tuple[str, str], deque[int]] = defaultdict(deque)
@@ -58,12 +60,16 @@ class Queue:
         self._review(entry, now)
 
     def fronts(self) -> dict[str, int]:
-        """The tier that goes now, in each group that has pods left."""
+        """The first tier of each group that has pods left."""
         tiers: dict[str, int] = {}
         for entry in self._open.values():
             tier = entry.pod.tier
             tiers[entry.group] = min(tier, tiers.get(entry.group, tier))
         return tiers
+
+    def admitted(self, now: float) -> set[tuple[str, int]]:
+        """The groups and tiers whose pods may go now."""
+        return self._order.admitted(self._open.values(), now)
 
     def busy(self) -> set[str]:
         """The groups that can still get further. One whose front has only failed pods cannot."""
@@ -73,13 +79,13 @@ class Queue:
     def due(self, now: float, may_start: Callable[[Pod], bool] = lambda pod: True) -> list[tuple[Entry, Attempt]]:
         """The requests to send now. Each must be `answered`."""
         chosen = []
-        fronts = self.fronts()
+        admitted = self.admitted(now)
         for entry in list(self._open.values()):
             if entry.leaving:
                 self._review(entry, now)
             elif self.in_flight >= self.settings.concurrency or now < self.paused_until:
                 break
-            elif entry.in_flight or entry.objection or entry.pod.tier != fronts[entry.group]:
+            elif entry.in_flight or entry.objection or (entry.group, entry.pod.tier) not in admitted:
                 continue
             elif may_start(entry.pod) and (removal := self._decide(entry, now)):
                 chosen.append((entry, self._start(entry, removal, now)))

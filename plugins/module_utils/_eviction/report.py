@@ -72,9 +72,9 @@ class Report:
 
 
 def pod_reports(queue: Queue, now: float) -> list[PodReport]:
-    fronts = queue.fronts()
+    admitted = queue.admitted(now)
     return [
-        pod_report(queue, entry, *_standing(queue, entry, fronts.get(entry.group), now), now)
+        pod_report(queue, entry, *_standing(queue, entry, (entry.group, entry.pod.tier) in admitted, now), now)
         for entry in queue.entries.values()
     ]
 
@@ -108,8 +108,8 @@ def overlap(queue: Queue, entry: Entry, reason: str) -> str:
     return f"{reason}; make their selectors distinct" + (f" ({names})" if names else "")
 
 
-def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tuple[Outcome, str | None]:
-    """A pod's outcome so far, and the reason. `front` is the tier that goes now in its group."""
+def _standing(queue: Queue, entry: Entry, its_turn: bool, now: float) -> tuple[Outcome, str | None]:
+    """A pod's outcome so far, and the reason. `its_turn` says whether its tier may go now."""
     if entry.objection and entry.objection.outcome == "skipped":
         return entry.objection.outcome, entry.objection.reason
     if entry.gone_at is not None:
@@ -122,7 +122,7 @@ def _standing(queue: Queue, entry: Entry, front: int | None, now: float) -> tupl
         return "failed" if entry.objection else "blocked", overlap(queue, entry, entry.answer.reason)
     if entry.objection:
         return entry.objection.outcome, entry.objection.reason
-    return _in_the_queue(queue, entry, front, now)
+    return _in_the_queue(queue, entry, its_turn, now)
 
 
 def _why_terminating(pod: Pod, now: float) -> str:
@@ -133,15 +133,15 @@ def _why_terminating(pod: Pod, now: float) -> str:
     return "terminating, and not overdue"
 
 
-def _in_the_queue(queue: Queue, entry: Entry, front: int | None, now: float) -> tuple[Outcome, str | None]:
+def _in_the_queue(queue: Queue, entry: Entry, its_turn: bool, now: float) -> tuple[Outcome, str | None]:
     """Why a pod that may be removed has not been yet."""
     pod = entry.pod
     if entry.began_at is None:
         return "pending", "its removal has not begun"
     if pod.protected(now) and not queue.settings.ignore_do_not_disrupt:
         return "blocked", protection(entry, now)
-    if pod.tier != front:
-        return "pending", "goes after the less critical pods"
+    if not its_turn:
+        return "pending", "goes after the other pods" if pod.daemon else "goes after the less critical pods"
     budget = queue.budgets.governing(pod)
     if entry.blocked and budget and not budget.has_room(now):
         if pod.name in budget.charged and not entry.in_flight:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -58,6 +58,7 @@ class Run:
         self._replacements = Replacements()
         self._forecast: list[PodReport] | None = None
         self._restart_until = 0.0
+        self._arrivals: set[str] = set()  # The groups that have gained a pod since they were last guarded.
         self._stack = ExitStack()
         self.recorder = Recorder(client, settings)
 
@@ -72,16 +73,22 @@ class Run:
     def survey(self) -> None:
         """Find the pods, and raise if an option or a permission is missing. Changes nothing."""
         self._replacements.begin(self._view.pods(self._deadline))
+        self._arrivals.clear()
         if refused := [pod for pod in self.pods() if pod.outcome == "failed"]:
             raise InputError(f"Nothing was changed, because these pods may not be removed:\n{by_reason(refused)}")
         pods = [entry.pod for entry in self._to_remove()]
         self._access.require_removal(pods, self._settings)
         self._view.cover(pod.namespace for pod in pods)
 
-    def work(self, groups: Sequence[str], at_once: int = 1) -> None:
-        """Empty the groups, that many at a time."""
+    def work(
+        self, groups: Sequence[str], at_once: int = 1, guard: Callable[[Collection[str]], None] = lambda groups: None
+    ) -> None:
+        """Empty the groups, that many at a time.
+
+        `guard` keeps new pods out of groups. It is called for one that gains a pod, and for all before the last look.
+        """
         try:
-            self._loop(deque(groups), at_once)
+            self._loop(groups, at_once, guard)
         finally:
             self._pool.shutdown()  # So that the report knows the answer to every request.
             self._collect()
@@ -115,26 +122,37 @@ class Run:
         warnings = [f"{e.pod} was left: {e.objection.reason}." for e in entries if e.objection and e.objection.warn]
         return Report(pods, changed=changed, warnings=warnings + self.recorder.warnings)
 
-    def _loop(self, waiting: deque[str], at_once: int) -> None:
-        queue, news_at = self._queue, self._now() + _NEWS_SECONDS
+    def _loop(self, groups: Sequence[str], at_once: int, guard: Callable[[Collection[str]], None]) -> None:
+        waiting, news_at = deque(groups), self._now() + _NEWS_SECONDS
         while True:
             if denial := self._collect():
                 raise MissingPermissionError(f"Cannot remove {denial}. Grant that, or check the credentials.")
             now = self._now()
             if self._view.gap:
                 self._restart_until = now + _RESTART_SECONDS
-            elif not self._begin_groups(waiting, at_once, now) and self._nothing_unseen():
-                return
+            elif not self._begin_groups(waiting, at_once, now):
+                guard(groups)
+                if self._nothing_unseen():
+                    return
             if self._deadline.passed:
                 raise self._timeout()
             if not self._view.gap:
-                self._send_due(now)
+                guard(self._take_arrivals())
+                self._send_due(self._now())
             if now >= news_at:
                 news_at = now + _NEWS_SECONDS
                 self._show_progress()
-                if not queue.fronts().keys() >= self.unreplaced():
-                    self._replacements.ask_owners(self._client)
+                self._ask_owners()
             self._view.poll(_TICK_SECONDS)
+
+    def _take_arrivals(self) -> set[str]:
+        arrivals, self._arrivals = self._arrivals, set()
+        return arrivals
+
+    def _ask_owners(self) -> None:
+        """Once a group waits only for replacements, see whether their controllers still want them."""
+        if not self._queue.fronts().keys() >= self.unreplaced():
+            self._replacements.ask_owners(self._client)
 
     def _begin_groups(self, waiting: deque[str], at_once: int, now: float) -> set[str]:
         """Begin waiting groups until `at_once` are busy, and return the busy ones."""
@@ -208,6 +226,8 @@ class Run:
         if self._settings.wait_for_replacements:
             self._replacements.see(pod, gone=gone)
         if not gone and (group := self._group_of(pod)) is not None:
+            if pod.uid not in self._queue.entries:
+                self._arrivals.add(group)
             self._queue.add(pod, group, at)
         self._queue.see(pod, at, gone=gone)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,7 +12,10 @@ from .._kube.client import Client
 from .._kube.labels import DNS_SUBDOMAIN
 from .._kube.resources import PODS, Object, Selection
 from .._task import Deadline
+from . import namespaces
 from .pods import epoch
+
+_POD_KINDS = ("pod", "pods", "po")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,21 @@ class PodName:
         return cls(*names, fields.get("uid") or None)
 
 
+def pod_names(client: Client, given: Iterable[object], namespace: str, deadline: Deadline) -> list[PodName]:
+    """As `PodName.of`, and also from `pod/NAME`, as kubectl prints it, unless a namespace is called `pod`."""
+    is_namespace: dict[str, bool | None] = {}
+    names = []
+    for each in given:
+        prefix, slash, rest = each.strip().partition("/") if isinstance(each, str) else ("", "", "")
+        if not slash or prefix not in _POD_KINDS:
+            names.append(PodName.of(each, namespace))
+            continue
+        if prefix not in is_namespace:
+            is_namespace[prefix] = namespaces.exists(client, prefix, deadline)
+        names.append(PodName.of({"name": rest}, prefix if is_namespace[prefix] else namespace))
+    return names
+
+
 def checked(kind: str, name: object) -> str:
     """The name as text. One that no object can have must not pass for one that is gone."""
     text = str(name).strip()
@@ -56,7 +74,10 @@ def select_pods(
         return {"name": PodName.of(obj), "created": epoch(obj["metadata"]["creationTimestamp"])}
 
     selection = Selection(PODS, checked("namespace", namespace), labels=labels, fields=fields, trim=trim)
-    return [each["name"] for each in client.list(selection, deadline)[0] if each["created"] < limit]
+    found, _ = client.list(selection, deadline)
+    if not found:
+        namespaces.require(client, checked("namespace", namespace), deadline)
+    return [each["name"] for each in found if each["created"] < limit]
 
 
 def _moment(text: str) -> float:

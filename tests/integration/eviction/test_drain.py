@@ -1,4 +1,5 @@
 import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._eviction import order
 from ansible_collections.scalebench.kube.plugins.module_utils._eviction.view import NARROW_WATCHES
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import NODES, PODS, is_true
 
@@ -247,3 +248,22 @@ def test_a_drain_outlasts_a_restart_of_its_api_server(scene, plane, client, back
         plane.stop_spare_api_server()
     assert (result.get("msg"), result["summary"]) == (None, {"evicted": 4})
     assert (witness.fewest, witness.gaps) == ({"web": 3}, 0)
+
+
+def test_a_budget_that_opens_only_after_a_critical_pod_has_left_is_no_deadlock(scene, background, monkeypatch):
+    monkeypatch.setattr(order, "STUCK_SECONDS", 0.2)
+    scene.pod("db")
+    scene.budget("db", minAvailable=1)
+    scene.pod("storage", priorityClassName="system-node-critical")
+    scene.settle(2)
+    assert outcomes(scene.drain(force=True, strict_order=True, timeout=1)) == {"db": "blocked", "storage": "pending"}
+    running = background(scene.drain, force=True)
+    eventually(lambda: "storage" not in scene.pods(), 30)
+    scene.patch(f"{scene.budgets}/db", {"spec": {"minAvailable": 0}})
+    assert running.result()["summary"] == {"evicted": 2}
+
+
+def test_a_node_may_be_named_as_kubectl_prints_it_and_a_misspelt_namespace_is_an_error(scene):
+    result = scene.drain(namespace="no-such")
+    assert ("has no namespace no-such" in result["msg"], scene.cordoned()) == (True, [])
+    assert scene.drain(nodes=[f"node/{scene.node}"], namespace=scene.namespace)["nodes"][0]["drained"]

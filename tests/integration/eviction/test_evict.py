@@ -155,3 +155,27 @@ def test_a_budget_that_was_charged_for_a_pod_that_stayed_is_explained(scene, cli
     scene.settle(2)
     ask(client, replace(pod, uid="other"), "evicted", None, 30)  # The server charges first, and then fails to delete.
     assert "an eviction of this pod that was cut short" in scene.evict(pods=["db"], timeout=2)["msg"]
+
+
+def test_a_pod_may_be_named_as_kubectl_prints_it(scene, api):
+    for name in ("a", "b", "c"):
+        scene.pod(name)
+    user = scene.user("list,watch pods", "create pods/eviction", everywhere=False)
+    scene.settle(3)
+    assert scene.evict(pods=["pod/a"])["summary"] == {"evicted": 1}
+    assert scene.evict(pods=["pods/b"], impersonate_user=user)["summary"] == {"evicted": 1}
+    api("POST", "/api/v1/namespaces", body={"metadata": {"name": "po"}})
+    assert [(pod["namespace"], pod["outcome"]) for pod in scene.evict(pods=["po/c"])["pods"]] == [("po", "gone")]
+    assert list(scene.pods()) == ["c"]
+
+
+def test_a_misspelt_namespace_is_an_error_even_without_permission_to_read_namespaces(scene):
+    scene.pod("a")
+    user = scene.user("list,watch pods", "create pods/eviction")
+    scene.settle(1)
+    for who in ({}, {"impersonate_user": user}):
+        for what in ({"pods": ["a", "shpo/a"]}, {"namespace": "shpo", "label_selectors": ["app=a"]}):
+            assert "has no namespace shpo" in scene.evict(**who, **what)["msg"]
+        assert scene.evict(pods=["never"], **who)["summary"] == {"gone": 1}
+    assert scene.evict(pods=[{"namespace": "deleted", "name": "a", "uid": "1"}])["summary"] == {"gone": 1}
+    assert list(scene.pods()) == ["a"]

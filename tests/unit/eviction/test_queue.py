@@ -132,3 +132,39 @@ def test_a_drain_leaves_a_pod_that_its_controller_has_released_meanwhile():
 def test_the_kubelet_is_blamed_only_well_after_the_grace_period():
     queue = queue_of(pod("a", node="n1", deletion_at=30))
     assert ["kubelet of n1" in pod_reports(queue, now)[0].reason for now in (10, 33, 60)] == [False, False, True]
+
+
+DAEMON = Owner("apps/v1", "DaemonSet", "shop", "agent", "d")
+
+
+def behind_a_closed_budget(*pods, **settings):
+    queue = queue_of(*pods, pod("storage", app="storage", critical=True), **settings)
+    queue.budgets.put(budget(1, 0))
+    return queue
+
+
+def first_tried(queue):
+    """The second in which each pod is first tried, while every request is refused."""
+    tried = {}
+    for now in range(100):
+        tried = dict.fromkeys(turn(queue, now, Kind.BUDGET), now) | tried
+    return tried
+
+
+def test_a_stuck_tier_lets_critical_pods_pass_but_not_those_of_daemon_sets():
+    agents = [pod(f"agent-{critical}", app="agent", owner=DAEMON, critical=critical) for critical in (False, True)]
+    assert first_tried(behind_a_closed_budget(pod("db"), *agents)) == {"db": 0, "storage": 21}
+
+
+def test_a_stuck_daemon_set_pod_lets_another_pass_once_no_other_pod_is_left():
+    queue = queue_of(pod("a", owner=DAEMON), pod("b", owner=DAEMON, critical=True))
+    assert first_tried(queue) == {"a": 0, "b": 21}
+
+
+def test_a_pod_that_is_stuck_terminating_holds_critical_pods_for_its_grace_period_and_20_s():
+    assert first_tried(behind_a_closed_budget(pod("db", deletion_at=30))) == {"storage": 51}
+
+
+def test_strict_order_and_do_not_disrupt_hold_critical_pods():
+    assert first_tried(behind_a_closed_budget(pod("db"), strict_order=True)) == {"db": 0}
+    assert first_tried(behind_a_closed_budget(pod("db"), pod("batch", protected_until=1e99))) == {"db": 0}

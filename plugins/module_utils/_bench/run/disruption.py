@@ -9,7 +9,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from types import TracebackType
 from typing import Self
@@ -19,13 +19,15 @@ from ..._eviction.evict import evict_pods
 from ..._eviction.options import Settings
 from ..._eviction.targets import PodName
 from ..._kube.client import Client
-from ..._kube.resources import NODES, Object, dig, is_true
+from ..._kube.errors import KubeError
+from ..._kube.resources import Object, dig, is_true
 from ..._kube.watch import Watch
 from ..model.lines import DisruptionLine, RecordLine
 from ..model.stages import Stage
 from ..workload.cordon import cordon, uncordon
 
 _PATCH_SECONDS = 30
+_RECORDON_SECONDS = 2
 
 
 def check_drains(stages: list[Stage], nodes: list[Object]) -> None:
@@ -123,17 +125,28 @@ class Disruptor:
 
     @contextmanager
     def _cordoned(self, node: str | None) -> Iterator[None]:
-        """Keep the node cordoned meanwhile. One that someone else has cordoned is left as it is, also afterwards."""
-        client = self._quiet_client(cancelled=lambda: False)  # A cancelled playbook must still uncordon.
-        found = client.get(NODES.path(name=node), client.task.deadline(_PATCH_SECONDS)) if node else None
-        if not node or not found or dig(found, "spec", "unschedulable"):
+        """Keep the node cordoned meanwhile. It stays so afterwards if someone else has cordoned it too."""
+        if not node:
             yield
             return
+        client = self._quiet_client(cancelled=lambda: False)  # A cancelled playbook must still uncordon.
+        done = threading.Event()
+        keeper = threading.Thread(target=self._keep_cordoned, args=(client, node, done))
         try:
             cordon(client, node, self._namespace, client.task.deadline(_PATCH_SECONDS))
+            keeper.start()
             yield
         finally:
-            uncordon(client, node, client.task.deadline(_PATCH_SECONDS))
+            done.set()
+            if keeper.is_alive():
+                keeper.join()
+            uncordon(client, node, self._namespace, client.task.deadline(_PATCH_SECONDS))
+
+    def _keep_cordoned(self, client: Client, node: str, done: threading.Event) -> None:
+        """Cordon the node again if someone uncordons it. After an error, the next round tries again."""
+        while not done.wait(_RECORDON_SECONDS):
+            with suppress(KubeError, DeadlineError):
+                cordon(client, node, self._namespace, client.task.deadline(_RECORDON_SECONDS))
 
     def _evict(self, pods: list[PodName], stage: Stage, over: threading.Event) -> str | None:
         """None if the pods were gone within the stage, else why not."""

@@ -1,39 +1,32 @@
-"""Cordons a node for a run. A label says for which namespace, so that a teardown can undo a killed run's cordon."""
+"""Cordons a node for a run. The node names the run's namespace, so that a teardown can undo a killed run's cordon."""
 
 from __future__ import annotations
 
+from ..._eviction.cordons import RUN_LABEL, hold, listed_holders, release, run_holder
 from ..._kube.client import Client
 from ..._kube.errors import ApiError
-from ..._kube.resources import NODES, Object, Selection
+from ..._kube.resources import NODES, Selection
 from ..._task import Deadline
-
-LABEL = "scalebench.io/cordoned-for"
 
 
 def cordon(client: Client, node: str, namespace: str, deadline: Deadline) -> None:
-    _patch(client, node, {"metadata": {"labels": {LABEL: namespace}}, "spec": {"unschedulable": True}}, deadline)
+    hold(client, node, run_holder(namespace), deadline)
 
 
-def uncordon(client: Client, node: str, deadline: Deadline) -> None:
-    _patch(client, node, {"metadata": {"labels": {LABEL: None}}, "spec": {"unschedulable": None}}, deadline)
+def uncordon(client: Client, node: str, namespace: str, deadline: Deadline) -> None:
+    """Uncordon the node, unless a drain, another run or a person also wants it cordoned."""
+    release(client, node, run_holder(namespace), deadline)
 
 
 def uncordon_all(client: Client, namespace: str, deadline: Deadline) -> None:
     """Uncordon the nodes that were cordoned for that namespace."""
     try:
-        nodes, _ = client.list(Selection(NODES, labels=f"{LABEL}={namespace}"), deadline)
+        # With any value: where several runs hold a cordon, the label names only one.
+        nodes, _ = client.list(Selection(NODES, labels=RUN_LABEL), deadline)
     except ApiError as error:
         if error.code != 403:  # Whoever cannot list nodes has cordoned none.
             raise
         return
     for node in nodes:
-        uncordon(client, node["metadata"]["name"], deadline)
-
-
-def _patch(client: Client, node: str, patch: Object, deadline: Deadline) -> None:
-    path = NODES.path(name=node)
-    try:
-        client.request("PATCH", path, deadline, body=patch, content_type="application/merge-patch+json")
-    except ApiError as error:
-        if error.code != 404:  # The cluster's autoscaler may remove a drained node.
-            raise
+        if run_holder(namespace) in listed_holders(node):
+            uncordon(client, node["metadata"]["name"], namespace, deadline)
