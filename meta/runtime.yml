@@ -18,6 +18,7 @@ action_groups:
     - gke_cluster_info
     - gke_disk_labels
     - gke_node_pool
+    - gke_preflight
     - gke_teardown
     - hpa_upload
     - image_build

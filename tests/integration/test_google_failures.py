@@ -85,6 +85,16 @@ def test_a_failure_at_any_stage_leaves_nothing(google, backing, options, tmp_pat
     assert left(google) == []
 
 
+def test_a_project_that_is_not_ready_gets_one_message_and_nothing_is_made(google, options):
+    google.fail("cloudbuild.*", errors.API_DISABLED, times=9)
+    google.quotas.limits["IN_USE_ADDRESSES"] = 2
+    code, output = run(ROOT / "hpa_bench.yml", variables=BUILT, **options)
+    assert code == 2, output
+    verdict = output.partition("the verdict")[2]
+    assert "cloudbuild.googleapis.com is disabled" in verdict and "IN_USE_ADDRESSES" in verdict, output
+    assert not google.calls("*.create")
+
+
 FOREIGN = dict.fromkeys(("run", "plan", "time", "settle", "stays", "item", "cluster_name", "cluster_run_id"), "nightly")
 FOREIGN |= {"cluster_provider": "existing", "cluster_state": "absent", "cluster_created": False, "cluster_owner": "bob"}
 

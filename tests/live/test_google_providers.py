@@ -28,10 +28,13 @@ def test_gke_from_token_exchange_to_teardown(google, backing, options, tmp_path)
 
     order = [each.method_id for each in google.requests]
     assert order[0] == "token"
+    assert order.index("compute.regions.get") < order.index("artifactregistry.projects.locations.repositories.create")
     stages = [".builds.create", ".clusters.create", ".builds.get", ".clusters.delete", ".repositories.delete"]
     firsts = [next(at for at, method in enumerate(order) if method.endswith(stage)) for stage in stages]
     assert firsts == sorted(firsts)
     wanted = google.calls("*.clusters.create")[0].body["cluster"]
+    assert google.calls("*.clusters.create")[0].params["parent"] == "projects/proj/locations/us-central1"
+    assert wanted["locations"] == ["us-central1-a"]
     [pool] = wanted["nodePools"]
     assert (pool["config"]["machineType"], pool["initialNodeCount"]) == ("n4-standard-2", 3)
     assert pool["autoscaling"] == {"enabled": True, "minNodeCount": 3, "maxNodeCount": 50}
@@ -47,7 +50,8 @@ def test_gke_from_token_exchange_to_teardown(google, backing, options, tmp_path)
     assert [found[f"Time to {phase}"]["value"] for phase in ("Create", "Delete")] == [1.5, 0.5]
     assert found["Time to Ready"]["value"] > 1.5
     digest = build["results"]["images"][0]["digest"]
-    for label in ("project:proj", "container_cluster_max_size:50", f"container_image_digest:{digest}"):
+    said = ("container_cluster_zone:us-central1-a", "load_bypasses_balancer:True")
+    for label in (*said, "project:proj", "container_cluster_max_size:50", f"container_image_digest:{digest}"):
         assert f"|{label}|" in found["Time to Create"]["labels"]
 
 

@@ -8,6 +8,7 @@ cluster_project: ""
 cluster_location: ""
 cluster_gke_options: {}
 cluster_google_credentials: {}
+cluster_preflight: true
 cluster_run_id: ""
 cluster_owner: ""
 cluster_load_workers: 0

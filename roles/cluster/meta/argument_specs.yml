@@ -72,6 +72,10 @@ argument_specs:
         description: Its options for logging in, such as C(auth_kind) and C(service_account_file).
         type: dict
         default: {}
+      cluster_preflight:
+        description: Whether to check Google's project with M(scalebench.kube.gke_preflight) first.
+        type: bool
+        default: true
       cluster_run_id:
         description: The value of the label C(scalebench-run) on Google's cluster. By default the cluster's name.
         type: str

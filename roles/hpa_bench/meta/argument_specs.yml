@@ -63,7 +63,8 @@ argument_specs:
         type: str
       hpa_bench_location:
         description: A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need
-          it. Autopilot takes the zone's region.
+          it. With a zone, the nodes are in it and the control plane is regional. Autopilot takes the
+          zone's region.
         type: str
       hpa_bench_gke_options:
         description: More options of M(scalebench.kube.gke_cluster), such as C(release_channel) or C(node_pools).
@@ -76,6 +77,14 @@ argument_specs:
         description: A folder with a Dockerfile to build in that way. Your manifests' templates find the
           image in C(hpa_bench_built_image).
         type: path
+      hpa_bench_build_service_account:
+        description: The address of the service account that runs that build. By default the project's
+          choice.
+        type: str
+      hpa_bench_preflight:
+        description: Whether to check the project with M(scalebench.kube.gke_preflight) before anything
+          is created. By default it is checked.
+        type: bool
       hpa_bench_machine_type:
         description: The machines of GKE's default pool. By default C(n4-standard-2).
         type: str

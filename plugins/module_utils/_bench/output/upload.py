@@ -20,7 +20,7 @@ from . import files
 from .publish import as_labels
 
 # The record goes first, since all else can be made from it. Whatever else lies in the folder stays here.
-_RUN_FILES = (FILE_NAME, files.SUMMARY, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES)
+_RUN_FILES = (FILE_NAME, files.SUMMARY, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES, files.OPERATIONS)
 _COMPARISON_FILES = (files.COMPARISON, files.COMPARISON_PAGE, files.JUNIT)
 
 _WRITTEN = dict.fromkeys(("test", "product_name", "owner", "labels", "metric", "unit"), "STRING") | {

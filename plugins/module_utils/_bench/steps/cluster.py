@@ -8,11 +8,12 @@ from functools import partial
 from ..._errors import ScalebenchError
 from ..plan.playbook import Result
 from ..plan.providers.base import Cluster, ClusterSpec, Provider
+from .cloud import sized_provider
 from .context import Context, attempt_all
 
 
 def start_cluster(context: Context) -> Result:
-    return provide(context.settings.provider, context.settings.cluster_spec, context)
+    return provide(sized_provider(context), context.settings.cluster_spec, context)
 
 
 def provide(provider: Provider, spec: ClusterSpec, context: Context) -> Result:

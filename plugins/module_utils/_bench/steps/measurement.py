@@ -8,7 +8,8 @@ from typing import Any
 
 from ..model.record import Record
 from ..plan import identity, manifests, public
-from ..plan.playbook import Result
+from ..plan.playbook import ModuleFailedError, Result
+from .cloud import note_operations
 from .cluster import remove_workload
 from .context import Context
 
@@ -61,7 +62,12 @@ def measure(context: Context) -> Result:
         "settings": public.of_run(context.plan, run) | {"namespace": names["namespace"]},
         "identity": context.result_of("deploy")["identity"],
     }
-    measured = context.playbook.call("hpa_measure", context.cluster.connection | asdict(settings.request) | options)
+    try:
+        measured = context.playbook.call("hpa_measure", context.cluster.connection | asdict(settings.request) | options)
+    except ModuleFailedError:
+        note_operations(context)
+        raise
+    note_operations(context)
     return {"record": measured["record"]}
 
 

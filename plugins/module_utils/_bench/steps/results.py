@@ -11,6 +11,7 @@ from ..._errors import ScalebenchError
 from ..model.record import FILE_NAME
 from ..plan.playbook import ModuleFailedError, Result
 from .checks import upload_options
+from .cloud import noted_operations, operations_notice
 from .context import Context
 
 # A part of the summary or the comparison that is longer than this, as JSON, is left out of AWX's artifacts.
@@ -72,6 +73,7 @@ def artifacts(context: Context) -> Result:
             "scalebench_passed": not _problems(context),
             "scalebench_runs": len(summaries),
             "scalebench_invalid_runs": [each["run_id"] for each in summaries if not each["valid"]],
+            "scalebench_cluster_operations": noted_operations(context),
             "scalebench_summary": summary,
             "scalebench_comparison": comparison,
             "scalebench_left_out": {"summary": large_in_summary, "comparison": large_in_comparison},
@@ -82,6 +84,8 @@ def artifacts(context: Context) -> Result:
 
 
 def verdict(context: Context) -> Result:
+    for run_id, operations in noted_operations(context).items():
+        context.task.say(operations_notice(run_id, operations))
     messages = _problems(context) + _messages(context.result_of("upload"))
     if messages:
         raise ScalebenchError("\n".join(dict.fromkeys(messages)))

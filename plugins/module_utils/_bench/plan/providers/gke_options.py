@@ -29,7 +29,7 @@ _TAKEN = {
 
 
 def for_autopilot(given: Mapping[str, Any]) -> dict[str, Any]:
-    return _common(given)
+    return {"monitoring": _MONITORING} | _common(given)
 
 
 def for_standard(given: Mapping[str, Any], default_pool: Mapping[str, Any]) -> dict[str, Any]:

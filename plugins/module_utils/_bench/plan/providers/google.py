@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ...._errors import InputError
 from ...._google import run_labels
-from ...._google.names import check_name, discreet, region_of_any
+from ...._google.names import check_name, discreet, is_zone, region_of_any
+from ...._google.preflight.accounts import check_account
 from ...._gpu.demand import demand_of_pool
 from ...._values import POSITIVE, SECONDS, Range, number, whole_number
 from ...load.remote.job import LOAD_NODES
 from ...model import kinds
 from ...model.setting import setting
 from ..playbook import ModuleFailedError, Playbook, Result
-from . import gke_options
+from . import gke_options, google_preflight
 from .base import Cluster, ClusterSpec, Provider
 from .google_image import ImageBuild
 
@@ -25,6 +26,14 @@ if TYPE_CHECKING:
 
 _LOAD_MACHINE, _WORKERS_A_LOAD_NODE = "e2-standard-4", 3
 _NODES = kinds.whole_number(Range(0))
+_CONTROL_PLANE = "container_cluster_control_plane"
+# They repeat what the settings say, so they must not set a run apart from an older one whose samples have none of them.
+_IMPLIED_METADATA = (
+    "container_cluster_gke_shielded_nodes",
+    "container_cluster_gke_gvnic",
+    "container_cluster_disks_labelled",
+    "load_bypasses_balancer",
+)
 
 
 @dataclass(frozen=True)
@@ -38,8 +47,8 @@ class _Google(Provider):
 
     location: str = setting(
         kinds.TEXT,
-        "A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need it. Autopilot takes the "
-        "zone's region.",
+        "A zone, several zones joined by commas, or a region. V(gke) and V(autopilot) need it. With a zone, "
+        "the nodes are in it and the control plane is regional. Autopilot takes the zone's region.",
     )
     gke_options: dict[str, Any] | None = setting(
         kinds.DICTIONARY,
@@ -57,11 +66,26 @@ class _Google(Provider):
         "C(hpa_bench_built_image).",
         identity=False,  # The image's digest is in the run's metadata.
     )
+    build_service_account: str | None = setting(
+        kinds.TEXT,
+        "The address of the service account that runs that build. By default the project's choice.",
+        identity=False,
+    )
+    preflight: bool | None = setting(
+        kinds.BOOLEAN,
+        "Whether to check the project with M(scalebench.kube.gke_preflight) before anything is created. By default it "
+        "is checked.",
+        identity=False,
+    )
     # These follow from the role's other variables.
     cluster_options: dict[str, Any] = field(default_factory=dict, repr=False)
     kubeconfig_file: str = "~/.kube/scalebench"
     dns_timeout: float | None = None
     load_workers: int = 0
+    # A zonal control plane is away while GKE resizes it, which it does as nodes are added.
+    regional_control_plane: bool = False
+    workload_demand: dict[str, Any] = field(default_factory=dict)  # Options of gke_preflight.
+    run_metadata: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def for_cluster_role(cls, variables: Mapping[str, Any]) -> Self:
@@ -77,7 +101,19 @@ class _Google(Provider):
 
     def for_benchmark(self, settings: Settings) -> Self:
         self._check_build(settings)
-        return replace(self, dns_timeout=settings.workload.ready_timeout, load_workers=settings.load.needs_nodes_for)
+        metadata: dict[str, Any] = {"container_cluster_disks_labelled": "at_teardown"}
+        if not settings.request.url:  # Where a URL leads is not known.
+            metadata["load_bypasses_balancer"] = settings.load.load_from == "pods"
+        return replace(
+            self,
+            dns_timeout=settings.workload.ready_timeout,
+            load_workers=settings.load.needs_nodes_for,
+            regional_control_plane=True,
+            run_metadata=metadata,
+        )
+
+    def sized_for(self, variants: Sequence[Settings]) -> Self:
+        return replace(self, workload_demand=google_preflight.of_workload(variants))
 
     def _check_build(self, settings: Settings) -> None:
         if self.build_context and self.build_image is False:
@@ -86,6 +122,13 @@ class _Google(Provider):
             raise InputError("hpa_bench_image names an image, and another is to be built. Ask for only one.")
         if self.build_image and settings.workload.manifests and not self.build_context:
             raise InputError("To build an image for hpa_bench_manifests, name its folder in hpa_bench_build_context.")
+        if self.build_service_account:
+            check_account(self.build_service_account, "hpa_bench_build_service_account")
+            if not self.builds_image:
+                raise InputError(
+                    "hpa_bench_build_service_account is set, and nothing is built. "
+                    "Set hpa_bench_build_image or hpa_bench_build_context."
+                )
 
     def check(self, spec: ClusterSpec, playbook: Playbook, *, teardown: bool) -> None:
         """By gke_cluster's own rules, so that nothing is built for a cluster that it would refuse."""
@@ -97,9 +140,8 @@ class _Google(Provider):
         region_of_any(self.location)
         if teardown:
             return
-        options = self.cluster_options | self._place(spec) | {"autopilot": self.autopilot}
         check_name("hpa_bench_cluster_name", _name(spec))
-        checked = playbook.validate("gke_cluster", options, "hpa_bench_gke_options")
+        checked = self._checked_options(spec, playbook)
         from ...._google.gke.cluster_spec import cluster_from
 
         cluster_from(checked)
@@ -109,13 +151,22 @@ class _Google(Provider):
 
             Context.of(self.build_context)
 
+    def _checked_options(self, spec: ClusterSpec, playbook: Playbook) -> dict[str, Any]:
+        options = self.cluster_options | self._place(spec) | {"autopilot": self.autopilot}
+        return playbook.validate("gke_cluster", options, "hpa_bench_gke_options")
+
     def present(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
         """Any image is built while the cluster comes up."""
+        if self.preflight is not False and not playbook.check_mode:
+            self._check_project(spec, playbook)
         build = ImageBuild(spec, self.region, self._labels(spec), playbook)
         if self.builds_image:
-            build.start(self.build_context, cluster)
-        labels = self._take_ownership(spec, cluster, playbook)
-        options = self.cluster_options | spec.account.options | self._place(spec)
+            build.start(self.build_context, self.build_service_account, cluster)
+        place, found = self._find(spec, playbook)
+        labels = self._take_ownership(spec, cluster, found)
+        options = self.cluster_options | spec.account.options | place
+        if self._zone and place["location"] == self.region:
+            options.setdefault("node_locations", [self._zone])
         options |= {
             "autopilot": self.autopilot,
             "labels": (self.cluster_options.get("labels") or {}) | labels,
@@ -125,7 +176,10 @@ class _Google(Provider):
         if playbook.check_mode:
             return
         cluster.connection = {"kubeconfig": made["kubeconfig"], "context": made["context"], "use_environment": False}
-        cluster.metadata = _metadata(made)
+        cluster.metadata = _metadata(made) | self.run_metadata
+        if self._zone:
+            control_plane = "zonal" if is_zone(made["location"]) else "regional"
+            cluster.metadata |= {"container_cluster_zone": self._zone, _CONTROL_PLANE: control_plane}
         if made["created"]:
             cluster.note_duration("create", made["create_seconds"])
         dns_seconds = self._wait_for_dns(cluster, playbook)
@@ -135,18 +189,53 @@ class _Google(Provider):
         if self.builds_image:
             build.wait(cluster)
 
-    def _take_ownership(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> dict[str, str]:
+    def _check_project(self, spec: ClusterSpec, playbook: Playbook) -> None:
+        options = spec.account.options | self.workload_demand
+        options |= google_preflight.of_cluster(self._checked_options(spec, playbook), self._load_pool_size())
+        options |= {
+            "name": _name(spec),
+            "location": self.region,
+            "build": self.builds_image,
+            "build_service_account": self.build_service_account,
+        }
+        playbook.call("gke_preflight", options)
+
+    def _load_pool_size(self) -> dict[str, Any] | None:
+        """The name, machine type and nodes of the pool that sends the load, if the provider adds one."""
+        return None
+
+    def _find(self, spec: ClusterSpec, playbook: Playbook) -> tuple[dict[str, Any], Result]:
+        """Where the cluster is or is to be, and what is there now.
+
+        For a zone, a kept cluster may be zonal or regional. Either is used, so that no second one is billed.
+        """
+
+        def look(place: dict[str, Any]) -> Result:
+            return playbook.call("gke_cluster_info", spec.account.options | place)
+
+        given = self._place(spec)
+        found = look(given)
+        if not self._zone or _is_usable(found):
+            return given, found
+        regional = given | {"location": self.region}
+        in_region = look(regional)
+        if self.regional_control_plane or (_is_usable(in_region) and self._is_owners(spec, in_region)):
+            return regional, in_region
+        return given, found
+
+    def _is_owners(self, spec: ClusterSpec, found: Result) -> bool:
+        labels = self._labels(spec)
+        return all(found["labels"].get(key) == labels[key] for key in (run_labels.CLUSTER, run_labels.OWNER))
+
+    def _take_ownership(self, spec: ClusterSpec, cluster: Cluster, found: Result) -> dict[str, str]:
         """Returns the cluster's labels. One that an earlier run of the owner kept stays that run's."""
         labels, name = self._labels(spec), _name(spec)
-        found = playbook.call("gke_cluster_info", spec.account.options | self._place(spec))
-        if found["exists"] and any(
-            found["labels"].get(key) != labels[key] for key in (run_labels.CLUSTER, run_labels.OWNER)
-        ):
+        if found["exists"] and not self._is_owners(spec, found):
             raise InputError(
                 f"The cluster {name} already exists, and no run of this owner created it. "
                 "Choose another name, or use it with the provider existing."
             )
-        if found["exists"] and found["status"] != "STOPPING":
+        if _is_usable(found):
             return labels | {run_labels.RUN: found["labels"].get(run_labels.RUN, "")}
         cluster.created = True
         return labels
@@ -161,6 +250,16 @@ class _Google(Provider):
         self, spec: ClusterSpec, cluster: Cluster, made: Result, labels: dict[str, str], playbook: Playbook
     ) -> None:
         """What comes after the cluster is ready, and is no part of its times."""
+
+    def operations(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> list[dict[str, Any]]:
+        place = self._place(spec)
+        if cluster.metadata.get(_CONTROL_PLANE) == "regional":
+            place["location"] = self.region
+        found = playbook.call("gke_cluster_info", spec.account.options | place | {"operations": True})
+        return list(found.get("operations", ()))
+
+    def not_in_identity(self) -> list[str]:
+        return [*super().not_in_identity(), *(f"metadata.{key}" for key in _IMPLIED_METADATA)]
 
     def absent(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> bool:
         options = self._scope(spec) | {"cluster": _name(spec), "kubeconfig": self.kubeconfig_file}
@@ -201,6 +300,11 @@ class _Google(Provider):
     def region(self) -> str:
         return region_of_any(self.location or "")
 
+    @property
+    def _zone(self) -> str | None:
+        """The location, if it is one zone of a Standard cluster."""
+        return self.location if is_zone(self.location) and not self.autopilot else None
+
     def _place(self, spec: ClusterSpec) -> dict[str, Any]:
         return {"name": _name(spec), "location": self.region if self.autopilot else self.location}
 
@@ -230,21 +334,26 @@ class Gke(_Google):
         options = gke_options.for_standard(self.gke_options or {}, pool)
         return replace(super().for_benchmark(settings), cluster_options=options)
 
+    def _load_pool_size(self) -> dict[str, Any] | None:
+        nodes = math.ceil(self.load_workers / _WORKERS_A_LOAD_NODE)
+        return {"name": gke_options.LOAD_POOL, "machine_type": _LOAD_MACHINE, "nodes": nodes} if nodes else None
+
     def _add_to_cluster(
         self, spec: ClusterSpec, cluster: Cluster, made: Result, labels: dict[str, str], playbook: Playbook
     ) -> None:
         cluster.gpus = [
             demand_of_pool(pool["name"], self.cluster_options) for pool in made["node_pools"] if pool["accelerator"]
         ]
-        if not self.load_workers:
+        size = self._load_pool_size()
+        if not size:
             return
         inherited = {key: self.cluster_options.get(key) for key in ("service_account", "scopes", "enable_autoupgrade")}
         load_pool = {
             "location": made["location"],
             "cluster": _name(spec),
-            "name": gke_options.LOAD_POOL,
-            "machine_type": _LOAD_MACHINE,
-            "num_nodes": math.ceil(self.load_workers / _WORKERS_A_LOAD_NODE),
+            "name": size["name"],
+            "machine_type": size["machine_type"],
+            "num_nodes": size["nodes"],
             "node_locations": sorted(made["node_pools"][0]["locations"])[:1],
             "node_labels": {LOAD_NODES: "true"},
             "node_taints": [f"{LOAD_NODES}=true:NoSchedule"],
@@ -281,6 +390,10 @@ class Autopilot(_Google):
 
 def _name(spec: ClusterSpec) -> str:
     return spec.name or run_labels.resource_name(spec.run_id or "")
+
+
+def _is_usable(found: Result) -> bool:
+    return bool(found["exists"] and found["status"] != "STOPPING")
 
 
 def _metadata(made: Result) -> dict[str, Any]:

@@ -17,7 +17,7 @@ class ImageBuild:
         self._playbook = playbook
         self._started: Result = {}
 
-    def start(self, context: str | None, cluster: Cluster) -> None:
+    def start(self, context: str | None, service_account: str | None, cluster: Cluster) -> None:
         """Without a `context`, that of the built-in workload."""
         options = self._account | self._repository
         found = self._playbook.call("artifact_repository", options, dry_run=True)
@@ -33,6 +33,7 @@ class ImageBuild:
             "image": repository["image"],
             "bucket": run_labels.bucket_name(repository["url"]),
             "labels": self._labels,
+            "service_account": service_account,
             "wait": False,
         }
         self._started = self._playbook.call("image_build", self._account | build)

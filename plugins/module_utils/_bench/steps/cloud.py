@@ -1,0 +1,74 @@
+"""What the steps do only for a cluster in a cloud, which has quotas and does maintenance of its own."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from ..._errors import CancelledError, ScalebenchError
+from ..model.record import FILE_NAME, Record
+from ..output.files import OPERATIONS, write_files
+from ..plan.playbook import Playbook
+from ..plan.providers.base import Cluster, ClusterSpec, Provider
+from ..plan.settings import Settings
+from .context import Context
+
+Operation = dict[str, Any]
+
+
+@runtime_checkable
+class Cloud(Protocol):
+    def sized_for(self, variants: Sequence[Settings]) -> Provider:
+        """The provider, knowing the most that the benchmark asks of its cluster."""
+
+    def operations(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> list[Operation]:
+        """The cloud's operations on the cluster, each with `name`, `type`, `start_time` and `end_time`."""
+
+
+def sized_provider(context: Context) -> Provider:
+    provider = context.settings.provider
+    if isinstance(provider, Cloud):
+        return provider.sized_for([variant.settings for variant in context.plan.variants])
+    return provider
+
+
+def note_operations(context: Context) -> None:
+    """Name the operations that overlapped the run at hand, and keep them beside its record. Never fails the run."""
+    provider, run = context.settings.provider, context.run
+    if not (isinstance(provider, Cloud) and run.run_dir and Path(run.run_dir, FILE_NAME).exists()):
+        return
+    try:
+        record = Record.read(Path(run.run_dir))
+        listed = provider.operations(context.settings.cluster_spec, context.cluster, context.playbook)
+        start = (record.last("load_start") or record.header)["at"]  # Without a load, they may be why there was none.
+        end = record.last("end").get("at") or context.task.clock.now()
+        found = [each for each in listed if _overlaps(each, start, end)]
+        if found:
+            write_files(Path(run.run_dir), {OPERATIONS: lambda: [json.dumps(found, indent=2), "\n"]}, context.task)
+            context.task.say(operations_notice(run.run_id, found))
+    except CancelledError:
+        raise
+    except ScalebenchError as error:
+        context.task.say(f"Could not tell whether an operation on the cluster overlapped the run. {error}")
+
+
+def noted_operations(context: Context) -> dict[str, list[Operation]]:
+    """By run id, for the runs that had any."""
+    paths = {run.run_id or "": Path(run.run_dir, OPERATIONS) for run in context.plan.runs if run.run_dir}
+    return {run_id: json.loads(path.read_text()) for run_id, path in paths.items() if path.exists()}
+
+
+def operations_notice(run_id: str | None, operations: Sequence[Operation]) -> str:
+    named = "; ".join(
+        f"{each['type']} {each['name']}, from {each['start_time']} to {each['end_time'] or 'after the run'}"
+        for each in operations
+    )
+    return f"The cluster was being changed during the run {run_id}, which may have affected its figures: {named}."
+
+
+def _overlaps(operation: Operation, start: float, end: float) -> bool:
+    began, ended = (operation[key] and datetime.fromisoformat(operation[key]) for key in ("start_time", "end_time"))
+    return bool(began and began.timestamp() < end and (not ended or ended.timestamp() > start))
