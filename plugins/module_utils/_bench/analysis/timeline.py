@@ -121,6 +121,11 @@ class Timeline:
         """The pods that have not finished, including those that are pending or terminating."""
         return count(self.record.pods, lambda pod: not is_finished(pod))
 
+    @cached_property
+    def pending(self) -> Curve:
+        """The pods that do not run yet."""
+        return count(self.record.pods, lambda pod: pod["phase"] == "Pending" and not pod["terminating"])
+
     def each_second(self, source: Source, lines: Iterable[Object]) -> Iterator[tuple[float, Iterable[Object]]]:
         """The objects at each whole second of the load, from the lines of `source`. Seconds in a gap are left out."""
         if not self.has_load:
@@ -154,7 +159,3 @@ def count(lines: Iterable[Object], condition: Callable[[Object], bool]) -> Curve
 
 def is_finished(pod: PodLine) -> bool:
     return pod["phase"] in ("Succeeded", "Failed")
-
-
-def is_pending(pod: PodLine) -> bool:
-    return pod["phase"] == "Pending" and not pod["terminating"]

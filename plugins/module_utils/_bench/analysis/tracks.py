@@ -13,7 +13,7 @@ from .autoscaler import Autoscaler
 from .curve import Curve
 from .overall import Demand
 from .requests import failed_in, offered_in
-from .timeline import Timeline, count, is_pending
+from .timeline import Timeline, count
 
 _MAX_STATES_A_SECOND = 5
 # Makes one point of several values.
@@ -64,7 +64,7 @@ class Tracks:
         return self._of_state("pod", self._timeline.ready.at, min)
 
     def pending(self) -> Track:
-        return self._of_state("pod", count(self._record.pods, is_pending).at)
+        return self._of_state("pod", self._timeline.pending.at)
 
     def demand(self, points: Iterable[Demand]) -> Track:
         curve = Curve((round(point["at_s"]), point["pods"]) for point in points)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import PurePath
+from types import MappingProxyType
+from typing import NamedTuple
 
 from ..analysis.autoscaler import Autoscaler
 from ..analysis.requests import failed_in, offered_in
 from ..analysis.summary import Summary
-from ..analysis.timeline import Timeline, is_pending
+from ..analysis.timeline import Timeline
 from ..model import figures
 from ..model.figures import Figure
 from ..model.latency import PERCENTILES, percentile
@@ -21,13 +22,12 @@ Metadata = Mapping[str, str | int]
 _LIFECYCLE = {"create": "Time to Create", "ready": "Time to Ready", "delete": "Time to Delete"}
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     metric: str
     value: float
     unit: str
     timestamp: float
-    metadata: Metadata = field(default_factory=dict)
+    metadata: Metadata = MappingProxyType({})
 
 
 def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
@@ -90,8 +90,8 @@ def series(timeline: Timeline) -> Iterator[Sample]:
 
 
 def _pending_pods(timeline: Timeline, metadata: Metadata) -> Iterator[Sample]:
-    for at, pods in timeline.each_second("pod", timeline.record.pods):
-        yield Sample("scalebench/pending_pods", sum(map(is_pending, pods)), "", at, metadata)
+    for at, _ in timeline.each_second("pod", timeline.record.pods):
+        yield Sample("scalebench/pending_pods", timeline.pending.at(at), "", at, metadata)
 
 
 def _replicas(timeline: Timeline, metadata: Metadata) -> Iterator[Sample]:
