@@ -10,6 +10,8 @@
     training_name: gpu-training
     training_image: docker.io/pytorch/pytorch:2.7.1-cuda12.6-cudnn9-runtime
     training_timeout: 1800
+    training_replace: false
+    training_security_context: "{{ gpu_wait_result.security_context }}"
     training_script: |
       import torch
 
@@ -25,16 +27,79 @@
           optimizer.step()
       print(f"Loss {loss.item():.6f} on {torch.cuda.get_device_name()}")
       assert loss.item() < 0.01, "The model has not learned."
+    # The job states CPU and memory only if the namespace admits no pod without them, as under a ResourceQuota.
+    _training_sizes: "{{ [training_resources] if training_resources is defined else [{}, _training_default_size] }}"
+    _training_default_size:
+      requests: {cpu: 500m, memory: 2Gi}
+      limits: {cpu: "1", memory: 4Gi}
+    _training_claim: "{{ training_name }}-{{ gpu_min_gpus }}-gpus"
+    _training_uses_dra: "{{ gpu_resource == 'nvidia.com/gpu' and gpu_wait_result.nodes | map(attribute='allocator') | unique | list == ['dra'] }}"
+    _training_gpus: "{{ {'claims': [{'name': 'gpus'}]} if _training_uses_dra else {'limits': {gpu_resource: gpu_min_gpus | string} } }}"
+    _training_pod:
+      restartPolicy: Never
+      runtimeClassName: "{{ gpu_runtime_class | default(omit, true) }}"
+      affinity: "{{ gpu_wait_result.placement.affinity }}"
+      nodeSelector: "{{ gpu_wait_result.placement.nodeSelector }}"
+      tolerations: "{{ gpu_wait_result.placement.tolerations }}"
+      securityContext: "{{ training_security_context }}"
+      resourceClaims: "{{ [{'name': 'gpus', 'resourceClaimTemplateName': _training_claim}] if _training_uses_dra else [] }}"
+      containers:
+        - name: train
+          image: "{{ training_image }}"
+          command: [python3, -c, "{{ training_script }}"]
+          env: # The user may have no home and no name in the image.
+            - {name: HOME, value: /tmp}
+            - {name: USER, value: training}
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          resources: "{{ _training_size | combine(_training_gpus, recursive=true) }}"
   tasks:
     - name: Make the GPUs usable
       ansible.builtin.import_role:
         name: scalebench.kube.gpu
+
+    - name: Describe the GPUs to claim from a DRA driver
+      scalebench.kube.manifest:
+        namespace: "{{ training_namespace | default(omit, true) }}"
+        definition:
+          apiVersion: resource.k8s.io/v1
+          kind: ResourceClaimTemplate
+          metadata:
+            name: "{{ _training_claim }}"
+          spec:
+            spec:
+              devices:
+                requests: "{{ [{'name': 'gpus', 'exactly': {'deviceClassName': 'gpu.nvidia.com', 'count': gpu_min_gpus | int}}] }}"
+      module_defaults:
+        scalebench.kube.manifest: "{{ gpu_connection }}"
+      when: _training_uses_dra
+
+    - name: Find out by a dry run which requests and limits the namespace admits
+      scalebench.kube.manifest:
+        namespace: "{{ training_namespace | default(omit, true) }}"
+        definition:
+          apiVersion: v1
+          kind: Pod
+          metadata:
+            name: "{{ training_name }}-trial"
+          spec: "{{ _training_pod }}"
+      module_defaults:
+        scalebench.kube.manifest: "{{ gpu_connection }}"
+      loop: "{{ _training_sizes }}"
+      loop_control:
+        loop_var: _training_size
+      check_mode: true
+      changed_when: false
+      failed_when: false
+      register: _training_trials
 
     - name: Run the training job
       scalebench.kube.job:
         namespace: "{{ training_namespace | default(omit, true) }}"
         timeout: "{{ training_timeout }}"
         rerun: on_failure
+        replace: "{{ training_replace }}"
         definition:
           apiVersion: batch/v1
           kind: Job
@@ -43,18 +108,11 @@
           spec:
             backoffLimit: 0
             template:
-              spec:
-                restartPolicy: Never
-                runtimeClassName: "{{ gpu_runtime_class | default(omit, true) }}"
-                affinity: "{{ gpu_wait_result.placement.affinity }}"
-                nodeSelector: "{{ gpu_wait_result.placement.nodeSelector }}"
-                tolerations: "{{ gpu_wait_result.placement.tolerations }}"
-                containers:
-                  - name: train
-                    image: "{{ training_image }}"
-                    command: [python3, -c, "{{ training_script }}"]
-                    resources:
-                      limits: "{{ {gpu_resource: gpu_min_gpus | string} }}"
+              spec: "{{ _training_pod }}"
+      vars:
+        # Where no trial succeeded, as for an account that may not create pods, the first candidate is used.
+        _training_size: "{{ (_training_admitted | map(attribute='_training_size') | list + _training_sizes) | first }}"
+        _training_admitted: "{{ _training_trials.results | selectattr('resources', 'defined') | selectattr('resources') | list }}"
       module_defaults:
         scalebench.kube.job: "{{ gpu_connection }}"
       register: _training_result

@@ -380,8 +380,18 @@ tasks:
     assert code == 0, output
 
 
-def test_the_training_playbook_ignores_foreign_variables_and_become(plane, mine, api, add_node, namespace, tmp_path):
-    add_node("trainer", devices={GPU: "1"})
+@pytest.mark.parametrize("strict", [False, True], ids=["plugin", "dra, quota and restricted"])
+def test_the_training_playbook_ignores_foreign_variables_and_become(
+    plane, mine, api, add_node, publish, namespace, tmp_path, strict
+):
+    add_node("trainer", devices={} if strict else {GPU: "1"})
+    if strict:
+        publish("trainer", device("gpu-0"))
+        home, labels = f"/api/v1/namespaces/{namespace}", {"pod-security.kubernetes.io/enforce": "restricted"}
+        api("PATCH", home, body={"metadata": {"labels": labels}}, content_type=MERGE)
+        quota = {"metadata": {"name": "team"}, "spec": {"hard": {"limits.cpu": "4", "limits.memory": "8Gi"}}}
+        api("POST", f"{home}/resourcequotas", body=quota)
+        eventually("the quota", lambda: api("GET", f"{home}/resourcequotas/team")["status"].get("used"))
     (tmp_path / "hosts").write_text(FAILING_BECOME)
     variables = {
         "gpu_connection": {"kubeconfig": plane.kubeconfig},
@@ -389,6 +399,7 @@ def test_the_training_playbook_ignores_foreign_variables_and_become(plane, mine,
         "gpu_installer": "none",
         "training_namespace": namespace,
         "training": "foreign",
+        "training_timeout": 60,
     }
     pods = f"/api/v1/namespaces/{namespace}/pods"
     with ThreadPoolExecutor() as pool:
@@ -400,3 +411,8 @@ def test_the_training_playbook_ignores_foreign_variables_and_become(plane, mine,
     code, output = played.result()
     assert code == 0, output
     assert f"{namespace}/gpu-training: succeeded" in output
+    (pod,) = api("GET", pods)["items"]
+    resources = pod["spec"]["containers"][0]["resources"]
+    assert resources["limits"] == ({"cpu": "1", "memory": "4Gi"} if strict else {GPU: "1"})
+    assert resources.get("claims") == ([{"name": "gpus"}] if strict else None)
+    assert "runtimeClassName" not in pod["spec"]
