@@ -30,6 +30,10 @@ options:
     description: How many of its last log lines to quote for each of up to three pods, from 0 to 1000.
     type: int
     default: 20
+  attempt_logs:
+    description: When a job succeeds, return the last O(log_lines) lines of each of its attempts, failed or not.
+    type: bool
+    default: false
 notes:
   - The known kinds are Kubernetes' Job; Kubeflow's StudyJob, Experiment, PyTorchJob, TFJob, MPIJob and TrainJob;
     JobSet; RayJob; Argo's Workflow; SparkApplication; Volcano's Job; and Tekton's PipelineRun.

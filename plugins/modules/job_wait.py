@@ -127,6 +127,17 @@ job:
           seconds C(elapsed) since the task began.
       type: list
       elements: dict
+    failed_attempts:
+      description: How many attempts have failed or were restarted, by the job's status and by RV(job.attempts).
+      type: int
+    attempts:
+      description:
+        - After a success that took retries, or any success with O(attempt_logs), up to ten of the job's pods, oldest
+          first. Of several jobs, it is filled for the 20 with the most failed attempts.
+        - Each has C(pod), C(phase), C(reason), C(exit_code), its containers' C(restarts) and, with O(attempt_logs),
+          its last C(log) lines.
+      type: list
+      elements: dict
     events:
       description: After a failure or a timeout, the job's latest warning events.
       type: list

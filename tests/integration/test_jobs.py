@@ -334,3 +334,51 @@ tasks:
     code, output = run_tasks(play, cwd=tmp_path)
     assert code == 0, output
     assert f"s: StudyJob {namespace}/s-" in output
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_finished_spark_application_takes_a_new_ttl_in_place(job, custom, replace):
+    work = custom(("sparkoperator.k8s.io/v1beta2", "SparkApplication"))
+    first = job(work.definition, wait=False)
+    work.set({"applicationState": {"state": "COMPLETED"}, "executionAttempts": 3})
+    work.definition["spec"]["timeToLiveSeconds"] = 3600
+    result = job(work.definition, replace=replace)
+    assert (result["action"], result["job"]["outcome"]) == ("updated", "succeeded")
+    assert (result["job"]["uid"], result["job"]["failed_attempts"]) == (first["job"]["uid"], 2)
+
+
+def test_a_success_shows_the_attempts_before_it(job, wait, api, namespace, pods):
+    def end(pod, phase, code, restarts=0):
+        main = {"name": "main", "restartCount": restarts, "state": {"terminated": {"exitCode": code}}}
+        body = {"status": {"phase": phase, "containerStatuses": [main]}}
+        api("PATCH", f"/api/v1/namespaces/{namespace}/pods/{pod}/status", body=body, content_type=MERGE)
+
+    def pending():
+        return [pod["metadata"]["name"] for pod in pods() if pod["status"]["phase"] == "Pending"]
+
+    job(batch_job(backoffLimit=1), wait=False)
+    (first,) = eventually(pending)
+    end(first, "Failed", 3)
+    (second,) = eventually(pending)
+    end(second, "Succeeded", 0)
+    lines = []
+    found = wait(name="work", show=lines.append)["job"]
+    attempts = [(each["pod"], each["phase"], each["exit_code"]) for each in found["attempts"]]
+    assert (found["failed_attempts"], attempts) == (1, [(first, "Failed", 3), (second, "Succeeded", 0)])
+    assert lines[-1].endswith("/work succeeded after 1 failed attempt")
+
+    in_place = batch_job("in-place", backoffLimit=6, pod={"restartPolicy": "OnFailure"})
+    job(in_place, wait=False)
+    end(eventually(pending)[0], "Succeeded", 0, restarts=2)
+    assert job(in_place, cleanup="always")["job"]["failed_attempts"] == 2
+
+
+def test_the_pods_of_an_older_operator_are_found_once(wait, custom, api, namespace, set_pod):
+    work = custom(PYTORCH).create()
+    labels = {"pytorch-job-name": "work", "pytorch_job_name": "work"}
+    body = {"metadata": {"name": "master", "labels": labels}, "spec": {"containers": [{"name": "a", "image": "none"}]}}
+    eventually(lambda: api("GET", f"/api/v1/namespaces/{namespace}/serviceaccounts")["items"])
+    api("POST", f"/api/v1/namespaces/{namespace}/pods", body=body)
+    set_pod(phase="Failed")
+    work.set({"state": "Failed"})
+    assert [pod["name"] for pod in wait(**work.which)["job"]["pods"]] == ["master"]

@@ -60,3 +60,9 @@ def test_a_stuck_job_says_why(job):
     never = {"name": "main", "image": "localhost/missing:1", "imagePullPolicy": "Never"}
     stuck("image", "ErrImageNeverPull", pod={"containers": [never]})
     stuck("nowhere", "Unschedulable: 0/", pod={"nodeSelector": {"gpu": "yes"}})
+
+
+def test_the_logs_of_a_successful_job_are_returned_on_request(job):
+    quiet = job("talks", script="print('42 rows')")["job"]
+    asked = job("talks", script="print('42 rows')", options={"attempt_logs": True})["job"]
+    assert (quiet["attempts"], [each["log"] for each in asked["attempts"]]) == ([], [["42 rows"]])

@@ -45,7 +45,7 @@ def diagnose(client: Client, job: Object, log_lines: int) -> Diagnosis:
                 "name": pod["metadata"]["name"],
                 "container": status.get("name"),
                 "exit_code": last_exit(status).get("exitCode"),
-                "reason": _trouble(pod) or f"it is {dig(pod, 'status', 'phase', default='Pending')}",
+                "reason": trouble(pod) or f"it is {dig(pod, 'status', 'phase', default='Pending')}",
                 "log": log_tail(client, pod, log_lines) if log_lines and not timeout.passed else [],
                 "events": [] if timeout.passed else warning_events(client, pod),
             }
@@ -59,13 +59,13 @@ def obstacle(client: Client, job: Object) -> str:
     if suspended(job):
         return "it is suspended"
     if pods := _worst_first(pods_of(client, job)):
-        trouble = _trouble(pods[0])
-        return f"pod {pods[0]['metadata']['name']}: {trouble}" if trouble else ""
+        why = trouble(pods[0])
+        return f"pod {pods[0]['metadata']['name']}: {why}" if why else ""
     return "".join(warning_events(client, job, limit=1))
 
 
-def pods_of(client: Client, job: Object) -> list[Object]:
-    """Those that have not succeeded; of a huge job, some."""
+def pods_of(client: Client, job: Object, *, succeeded_too: bool = False) -> list[Object]:
+    """By default those that have not succeeded. Of a huge job, only some."""
     metadata = job["metadata"]
     if job["kind"] == "Pod":
         return [job]
@@ -78,14 +78,16 @@ def pods_of(client: Client, job: Object) -> list[Object]:
         return [item | {"apiVersion": resource.api_version, "kind": resource.kind} for item in items]
 
     pods: list[Object] = []
+    phases = "" if succeeded_too else "status.phase!=Succeeded"
     with contextlib.suppress(KubeError):
         selectors = _selectors(job)
         for selector in selectors:
-            pods += page(PODS, labelSelector=selector, fieldSelector="status.phase!=Succeeded")
+            pods += page(PODS, labelSelector=selector, fieldSelector=phases)
         if not selectors:
-            others = page(PODS, fieldSelector="status.phase!=Succeeded")
+            others = page(PODS, fieldSelector=phases)
             pods = _owned(others, [job])
             pods += _owned(others, _owned(page(JOBS), [job]))
+    pods = list({pod["metadata"]["uid"]: pod for pod in pods}.values())  # A pod may have an old label and a new one.
     # An earlier job of the same name may have left pods behind.
     return [pod for pod in pods if pod["metadata"]["creationTimestamp"] >= metadata["creationTimestamp"]]
 
@@ -105,10 +107,11 @@ def _owned(objects: list[Object], owners: list[Object]) -> list[Object]:
 def _worst_first(pods: list[Object]) -> list[Object]:
     """The pods in trouble, the latest first; or all, if none is."""
     latest_first = sorted(pods, key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
-    return [pod for pod in latest_first if _trouble(pod)] or latest_first
+    return [pod for pod in latest_first if trouble(pod)] or latest_first
 
 
-def _trouble(pod: Object) -> str:
+def trouble(pod: Object) -> str:
+    """What is or went wrong with the pod. Empty if nothing."""
     status = suspect(pod)
     parts = [explain(pod.get("status", {}))]  # Such as Evicted.
     if (ended := last_exit(status)).get("exitCode"):

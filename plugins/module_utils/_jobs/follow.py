@@ -11,6 +11,7 @@ from .._kube.resources import Object, Selection, title
 from .._kube.stream import Event
 from .._kube.watch import Watch
 from .._task import Deadline
+from .attempts import attempts, restarts_in_place
 from .diagnosis import diagnose, obstacle
 from .kinds import kind_of
 from .rules import holding
@@ -22,6 +23,7 @@ SOURCE = "jobs"
 _TOLD_SINGLY = 20  # Of more jobs than this, progress gives counts.
 _EXPLAINED = 3
 _LOOK_SECONDS = 15
+_ATTEMPTS_SECONDS = 10
 _ENDINGS = {
     "failed": "failed",
     "deleted": "was deleted before its end was seen",
@@ -76,6 +78,21 @@ class Follower:
         if bad := self._bad():
             count = [f"{len(bad)} of {len(self.tracks)} jobs did not succeed."] if len(self.tracks) > 1 else []
             raise JobError("\n".join(count + self._explain(bad, connected=True)))
+        self._gather_attempts()
+
+    def _gather_attempts(self) -> None:
+        """Look at the pods of the jobs that were retried. Others cost no request, unless logs are wanted."""
+        task, wanted = self.client.task, self.waiting.attempt_logs
+        deadline = task.deadline(_ATTEMPTS_SECONDS)
+        tracks = [
+            each for each in self.tracks.values() if wanted or each.failed_attempts or restarts_in_place(each.obj)
+        ]
+        tracks.sort(key=lambda track: -track.failed_attempts)
+        for track in tracks[:_TOLD_SINGLY]:
+            if not deadline.passed:
+                track.attempts = attempts(self.client, track.obj, self.waiting.log_lines if wanted else 0, deadline)
+            if count := track.failed_attempts:
+                task.say(f"{title(track.obj)} succeeded after {count} failed {'attempt' if count == 1 else 'attempts'}")
 
     def at_fault(self) -> list[Track]:
         return self._bad() + [track for track in self.tracks.values() if not track.ended]

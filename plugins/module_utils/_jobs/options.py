@@ -11,4 +11,5 @@ WAITING_SPEC: dict[str, dict[str, Any]] = {
     "failure": {"type": "raw"},
     "timeout": {**DURATION, "default": 600},
     "log_lines": {"type": "int", "default": 20},
+    "attempt_logs": {"type": "bool", "default": False},
 }

@@ -25,6 +25,9 @@ DIGEST = "scalebench.io/definition"
 _CONTROLS = {
     *("suspend", "parallelism", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished"),
     *("runPolicy", "ttlStrategy", "shutdown", "status"),
+    # The same controls, as other operators name them.
+    *("timeToLiveSeconds", "shutdownAfterJobFinishes", "deletionStrategy", "cleanPodPolicy", "podGC"),
+    *("maxRetry", "parallelTrialCount"),
 }
 _NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 _SUFFIX = 5

@@ -86,13 +86,26 @@ class Field:
         return ": ".join(str(text) for text in texts if text)
 
 
+@dataclass(frozen=True)
+class Present:
+    """Holds if the field has any value."""
+
+    name: str
+
+    def holds(self, obj: Object) -> bool:
+        return read(obj, self.name) is not None
+
+    def why(self, obj: Object) -> str:
+        return ""
+
+
 def _text(value: Any) -> str:
     """A template may have made text of a number or a boolean."""
     text = value if isinstance(value, str) else json.dumps(value)
     return text.lower() if text in ("True", "False") else text
 
 
-Rule = tuple[Condition | Field, ...]  # Holds if all its tests do.
+Rule = tuple[Condition | Field | Present, ...]  # Holds if all its tests do.
 
 
 def holding(rules: Sequence[Rule], obj: Object) -> list[Rule]:

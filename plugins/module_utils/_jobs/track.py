@@ -9,6 +9,7 @@ from typing import Any
 
 from .._kube.changes import redacted
 from .._kube.resources import Object, title
+from .attempts import counted_failures
 from .diagnosis import Diagnosis
 from .verdict import OUTDATED, Verdict
 
@@ -23,6 +24,14 @@ class Track:
     verdict: Verdict = field(default_factory=lambda: Verdict("unfinished", ""))
     timeline: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=_TIMELINE_LENGTH))
     diagnosis: Diagnosis | None = None
+    attempts: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def failed_attempts(self) -> int:
+        """The status may not count every failure, and pods may have been deleted, so the higher count holds."""
+        failed_pods = sum(each["phase"] == "Failed" for each in self.attempts)
+        restarts = sum(int(each["restarts"]) for each in self.attempts)
+        return max(counted_failures(self.obj), failed_pods + restarts)
 
     @property
     def ended(self) -> bool:
@@ -61,7 +70,8 @@ class Track:
         metadata = self.obj["metadata"]
         identity = {"api_version": self.obj["apiVersion"], "kind": self.obj["kind"]}
         identity |= {key: metadata.get(key) for key in ("namespace", "name", "uid")}
-        return identity | asdict(self.verdict) | {"timeline": list(self.timeline)}
+        history = {"timeline": list(self.timeline), "failed_attempts": self.failed_attempts, "attempts": self.attempts}
+        return identity | asdict(self.verdict) | history
 
     def report(self) -> dict[str, Any]:
         return self.summary() | asdict(self.diagnosis or Diagnosis()) | {"object": redacted(self.obj)}

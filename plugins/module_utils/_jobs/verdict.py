@@ -34,12 +34,14 @@ class Waiting:
     success: tuple[Rule, ...] = ()
     failure: tuple[Rule, ...] = ()
     log_lines: int = 20
+    attempt_logs: bool = False
 
     @classmethod
     def from_params(cls, params: Mapping[str, Any]) -> Waiting:
         if not 0 <= params["log_lines"] <= _MAX_LOG_LINES:
             raise InputError(f"log_lines must be from 0 to {_MAX_LOG_LINES}.")
-        return cls(rules_of(params["success"], "success"), rules_of(params["failure"], "failure"), params["log_lines"])
+        success, failure = rules_of(params["success"], "success"), rules_of(params["failure"], "failure")
+        return cls(success, failure, params["log_lines"], params["attempt_logs"])
 
     def require_an_end(self, kind: Kind, name: str) -> None:
         if not (self.success or kind.success):

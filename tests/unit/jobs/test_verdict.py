@@ -114,3 +114,21 @@ def test_the_container_at_fault():
     assert name([ended("sidecar", 143)], [ended("logger", 0), ended("main", 1)]) == "main"
     assert name([ended("sidecar", 143), ended("prepare", 1, "lastState")], [waiting]) == "prepare"
     assert name([], [waiting]) is None
+
+
+RAY_1_0 = {"jobDeploymentStatus": "Running", "endTime": "2023-11-01T10:00:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("group", "kind", "field", "others", "words"),
+    [
+        ("kubeflow.org", "StudyJob", "conditon", {}, ("Running", "Completed", "Failed")),
+        ("kubeflow.org", "TFJob", "state", {}, ("Running", "Succeeded", "Failed")),
+        ("kubeflow.org", "PyTorchJob", "state", {}, ("Running", "Succeeded", "Failed")),
+        ("kubeflow.org", "MPIJob", "launcherStatus", {}, ("Active", "Succeeded", "Failed")),
+        ("ray.io", "RayJob", "jobStatus", RAY_1_0, ("RUNNING", "SUCCEEDED", "FAILED")),
+    ],
+)
+def test_the_statuses_of_older_operators(group, kind, field, others, words):
+    found = [outcome(others | {field: word}, KINDS[group, kind]) for word in words]
+    assert found == ["unfinished", "succeeded", "failed"]
