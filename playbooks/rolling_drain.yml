@@ -19,6 +19,13 @@
   any_errors_fatal: true
   gather_facts: false
   tasks:
-    - name: Drain a node, run tasks on its host, and uncordon it
-      ansible.builtin.import_role:
-        name: scalebench.kube.rolling_drain
+    - name: Maintain the node, and end with a summary
+      block:
+        - name: Drain a node, run tasks on its host, and uncordon it
+          ansible.builtin.import_role:
+            name: scalebench.kube.rolling_drain
+      always:
+        - name: Summarize the rolling drain
+          ansible.builtin.import_role:
+            name: scalebench.kube.rolling_drain
+            tasks_from: summary

@@ -37,3 +37,8 @@ argument_specs:
         description: Label selectors for the nodes to drain. A node must match all of them.
         type: list
         elements: str
+  summary:
+    short_description: After the play's last batch or a failed one, print what became of each node
+    description:
+      - Import it in the C(always) section of a block around the entry point C(main).
+    options: {}

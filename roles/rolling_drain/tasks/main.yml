@@ -8,6 +8,12 @@
     fail_msg: rolling_drain_tasks must name a file, and there is none at {{ rolling_drain_tasks | string | expanduser | realpath }}.
     quiet: true
 
+- name: Note that the node's turn has come
+  ansible.builtin.set_fact:
+    _rolling_drain_turn:
+      node: "{{ _rolling_drain_node }}"
+      began: "{{ now().timestamp() }}"
+
 - name: Drain the node
   module_defaults: &options
     scalebench.kube.drain: "{{ _rolling_drain_options }}"
@@ -59,3 +65,7 @@
     state: uncordon
   delegate_to: localhost
   vars: *on_the_controller
+
+- name: Note that the node is back in service
+  ansible.builtin.set_fact:
+    _rolling_drain_turn: "{{ _rolling_drain_turn | combine({'ended': now().timestamp()}) }}"

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.playbook import FAILING_BECOME, ROOT, run, run_tasks
@@ -26,6 +28,8 @@ def test_each_node_is_drained_worked_on_and_uncordoned(scene, tmp_path):
     code, work, output = roll(scene, tmp_path, rolling_drain_nodes=f"{scene.node}, {scene.second}", **UNANSWERED)
     assert (code, work) == (0, [["one", scene.node, "2"], [scene.second, scene.second, "0"]]), output
     assert scene.cordoned() == []
+    assert re.findall(r"\d of \d nodes done", output) == ["2 of 2 nodes done"]
+    assert re.search(rf"{scene.node}: uncordoned after \d+ s, pods removed: 2", output)
 
 
 def test_a_limit_narrows_the_nodes_that_were_named(scene, tmp_path):
@@ -36,6 +40,19 @@ def test_a_limit_narrows_the_nodes_that_were_named(scene, tmp_path):
 def test_it_stops_at_a_node_whose_tasks_fail_and_leaves_that_cordoned(scene, tmp_path):
     code, work, output = roll(scene, tmp_path, rolling_drain_hosts="pool", broken="one")
     assert (code, work, scene.cordoned()) == (2, [["one", scene.node, "0"]], [scene.node]), output
+    for line in (
+        "0 of 2 nodes",
+        f"{scene.node}: stopped after its drain, STILL CORDONED",
+        f"{scene.second}: not started",
+    ):
+        assert line in output
+
+
+def test_a_failure_in_a_batch_of_two_stops_both_and_the_next_batch(scene, tmp_path):
+    nodes = [scene.node, scene.second, scene.spare]
+    code, _, output = roll(scene, tmp_path, rolling_drain_nodes=nodes, rolling_drain_serial=2, broken="one")
+    assert (code, scene.cordoned()) == (2, nodes[:2]), output
+    assert (output.count("STILL CORDONED"), output.count(f"{scene.spare}: not started")) == (2, 1), output
 
 
 def test_foreign_variables_have_no_effect(scene, tmp_path):
