@@ -11,7 +11,7 @@ description:
   - Checks the APIs, the caller's permissions, the roles of the nodes' and the build's accounts, the machine types and
     the quotas, and gives all that it finds in one message. It creates and changes nothing.
   - It fails for a disabled API, a missing permission, a machine type that a zone does not offer, and a quota that is
-    too small for the nodes that the cluster starts with.
+    too small for the load balancers and the nodes that the cluster starts with.
   - It warns of a quota that is too small for the peak, of an account that seems to be missing a role, and of whatever
     the caller may not look at.
 author: scalebench.kube maintainers

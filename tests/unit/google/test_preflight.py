@@ -28,7 +28,7 @@ def test_a_ready_project_gets_no_word_and_no_write(google):
     assert not result.get("warnings")
     assert needs(result) == {
         "INSTANCES": (3, 10),
-        "IN_USE_ADDRESSES": (3, 11),
+        "IN_USE_ADDRESSES": (4, 11),
         "N2_CPUS": (12, 40),
         "SSD_TOTAL_GB": (300, 1000),
     }
@@ -132,6 +132,9 @@ def test_a_cluster_that_exists_is_not_counted_twice(google):
     google.iam.denied = {"container.clusters.create"}
     result = check(name="c1")
     assert (result["problems"], result["risks"]) == ([], [])
+    google.quotas.limits["IN_USE_ADDRESSES"], google.quotas.usage["IN_USE_ADDRESSES"] = 10, 3
+    assert len(check(name="c1", load_balancers=1)["risks"]) == 1
+    google.quotas.usage["IN_USE_ADDRESSES"] = 0
     result = check(name="c2")
     assert (len(result["problems"]), len(result["risks"])) == (1, 1)
 

@@ -22,6 +22,7 @@ class Need:
     start: float
     peak: float
     certain: bool = True  # Whether Google is known to count it in this way.
+    of_nodes: bool = True  # Otherwise of the workload, which a cluster that exists does not have yet.
 
 
 @dataclass(frozen=True)

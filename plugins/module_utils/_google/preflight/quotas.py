@@ -41,8 +41,8 @@ class Quotas:
             with self._findings.checking(f"The quotas for the pool {pool['name']}"):
                 if machine := self._machine(pool, zones):
                     needs += demand.of_pool(pool, machine, pods)
-        if params["load_balancers"]:
-            needs.append(Need("IN_USE_ADDRESSES", 0, params["load_balancers"]))
+        if balancers := params["load_balancers"]:
+            needs.append(Need("IN_USE_ADDRESSES", balancers, balancers, of_nodes=False))
         return needs
 
     def _machine(self, pool: Mapping[str, Any], zones_of_region: Sequence[str]) -> Machine | None:
@@ -78,7 +78,8 @@ class Quotas:
         if limit < 0:  # Unlimited.
             return row
         free = max(limit - quota.get("usage", 0), 0)
-        in_use = 0 if self._is_new else start  # The usage already includes a cluster that exists.
+        # The usage already includes the nodes of a cluster that exists.
+        in_use = 0 if self._is_new else sum(need.start for need in needs if need.of_nodes)
         if peak - in_use > free:
             cannot_start = self._is_new and sum(need.start for need in needs if need.certain) > free
             text = f"The quota of {title} has {free:g} of {limit:g} free. {wanted} {_ADVICE}"

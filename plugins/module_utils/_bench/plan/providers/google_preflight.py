@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...._google.names import is_zone
@@ -45,12 +45,13 @@ def _of_pool(pool: PoolSpec, cluster: ClusterSpec) -> dict[str, Any]:
     return described
 
 
-def of_workload(variants: Iterable[Settings]) -> dict[str, Any]:
+def of_workload(variants: Sequence[Settings]) -> dict[str, Any]:
     """The most that any variant asks for. Of the user's manifests nothing is assumed, so the pools' limits count."""
     workloads = [each.built_in for each in variants]
     if not all(each.max_replicas for each in workloads):
         return {}
     count = max(each.max_replicas or 0 for each in workloads)
     cpu = max(each.requested_cores for each in workloads)
-    balanced = any(each.service_type == "LoadBalancer" for each in workloads)
+    # A run with a URL of its own does not wait for the balancer.
+    balanced = any(each.built_in.service_type == "LoadBalancer" and not each.request.url for each in variants)
     return {"pods": {"count": count, "cpu": float(cpu)}, "load_balancers": 1 if balanced else 0}
