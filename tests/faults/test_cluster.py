@@ -112,7 +112,8 @@ def test_load_from_pods_under_its_role_and_without_each_rule(cluster, client, tm
     assert "failed" not in call(hpa_workload.MODULE, definition=definition, wait=True, **ours)
     load = {"hpa": "fib", "service": "fib", "load_from": "pods", "stages": [{"duration": 2, "rate": 5}]}
     (role,) = shipped("hpa-load-pods")
-    needed = [rule for rule in role["rules"] if rule["resources"] not in (["pods/log"], ["events"])]
+    optional = (["pods/log"], ["events"], ["limitranges", "resourcequotas"])
+    needed = [rule for rule in role["rules"] if rule["resources"] not in optional]
 
     def measure(left_out):
         user = grant(client, [role | {"rules": [r for r in needed if r is not left_out]}, *shipped("hpa-measure")])

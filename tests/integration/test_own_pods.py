@@ -15,12 +15,15 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.provid
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import DeadlineError
 from ansible_collections.scalebench.kube.plugins.module_utils._gpu.daemonsets import CLOCKS, TEMPLATES, fit
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.admission import NamespaceLimits
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.options import Connection
 from ansible_collections.scalebench.kube.plugins.modules import gpu_wait, hpa_workload
 
 from tests.support.disruption import eventually
 from tests.support.gpu.objects import GPU, node
 from tests.support.kubelet import MERGE
 from tests.support.modules import call
+from tests.support.rbac import grant, shipped
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 QUOTA = {"hard": {"requests.cpu": "8", "requests.memory": "16Gi", "limits.cpu": "8", "limits.memory": "16Gi"}}
@@ -84,7 +87,7 @@ def first_pod(api):
 
 @pytest.fixture
 def load_pod(client, namespace, first_pod):
-    def load_pod(node_selectors=None):
+    def load_pod(node_selectors=None, client=client):
         job = WorkerJob("load", 1, None, node_selectors or {}, label_selector("app=web"), 60, 60)
         with ExitStack() as stack:
             with suppress(DeadlineError):  # Nothing runs the pod.
@@ -167,6 +170,14 @@ def test_a_load_pod_has_no_limit_unless_one_is_demanded(load_pod):
     assert pod["spec"]["containers"][0]["resources"] == {"requests": {"cpu": "1", "memory": "512Mi"}}
     assert "podAntiAffinity" in pod["spec"]["affinity"]
     assert pod["metadata"]["annotations"][SAFE_TO_EVICT] == "false"
+
+
+def test_an_account_that_may_not_read_the_limits_still_gets_its_load_pod(plane, client, load_pod):
+    roles = shipped("hpa-measure", "hpa-load-pods")
+    for role in roles:
+        role["rules"] = [rule for rule in role["rules"] if "limitranges" not in rule["resources"]]
+    connection = Connection(kubeconfig=str(plane.kubeconfig), impersonate_user=grant(client, roles))
+    assert "limits" not in load_pod(client=Client(connection, client.task))["spec"]["containers"][0]["resources"]
 
 
 @pytest.mark.parametrize("own_nodes", [True, False])
