@@ -68,7 +68,7 @@ def observer() -> bool:
     print(f"{changes} of {PODS * 3} changes of pods recorded in {seconds:.0f} s, and {len(record['node'])} nodes.")
     print(f"From a write's confirmation to its stamp: p50 {p50:.1f} ms, p99 {p99:.1f} ms, at most {most:.1f} ms.")
     print(f"{cpu / seconds:.1%} of the core, {cpu / changes * 1000:.2f} ms a change, {megabytes:.0f} MB.")
-    print(f"The cluster was in sight for {coverage or 0:.1%} of the time.")
+    print(f"The cluster was watched for {coverage or 0:.1%} of the time.")
     return process.returncode == 0 and changes == PODS * 3 and coverage == 1 and p99 <= LAG_MS
 
 

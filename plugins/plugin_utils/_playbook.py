@@ -42,6 +42,11 @@ class PlaybookAction(InController):
         return bool(self._task.check_mode)
 
     @property
+    def on_controller(self) -> bool:
+        host = self._task.delegate_to or self._variables["inventory_hostname"]
+        return self._connection.transport == "local" or host in ("localhost", "127.0.0.1")
+
+    @property
     def pid(self) -> int:
         return playbook_pid()
 
@@ -108,7 +113,9 @@ class PlaybookAction(InController):
     def call(self, module: str, options: Mapping[str, Any], *, as_root: bool = False, dry_run: bool = False) -> Result:
         name = f"scalebench.kube.{module}"
         args = with_module_defaults(self, name, {key: value for key, value in options.items() if value is not None})
-        if as_root and os.geteuid() != 0:
+        if not self.on_controller:
+            result = self._execute_on_host(name, args, as_root=as_root, dry_run=dry_run)
+        elif as_root and os.geteuid() != 0:
             result = self._execute_as_root(name, args)
         else:
             result = self.run_here(_module(module), args, check_mode=self.check_mode or dry_run)
@@ -122,6 +129,16 @@ class PlaybookAction(InController):
         self.changed |= bool(result.get("changed"))
         diff = result.get("diff") or []
         self.diffs += diff if isinstance(diff, list) else [diff]
+
+    def _execute_on_host(self, name: str, args: dict[str, Any], *, as_root: bool, dry_run: bool) -> Result:
+        become, check_mode = self._connection.become, self._task.check_mode
+        self._connection.set_become_plugin(become if as_root else None)
+        self._task.check_mode = check_mode or dry_run
+        try:
+            return dict(self._execute_module(module_name=name, module_args=args, task_vars=self._variables))
+        finally:
+            self._connection.set_become_plugin(become)
+            self._task.check_mode = check_mode
 
     def _execute_as_root(self, name: str, args: dict[str, Any]) -> Result:
         """By Ansible's module path and the task's `become`. No other module of a step runs under that."""

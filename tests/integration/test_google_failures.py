@@ -109,6 +109,16 @@ def test_no_foreign_variable_has_an_effect(google, backing, options):
     assert left(google) == []
 
 
+def test_a_task_that_is_cut_off_by_its_timeout_leaves_nothing(google, backing, options):
+    google.container.seconds["CREATE_CLUSTER"] = 12
+    play = "tasks:\n  - ansible.builtin.import_role: {name: scalebench.kube.hpa_bench}\n    timeout: TIMEOUT"
+    timeout = '"{{ 8 if _hpa_bench_cluster | default(none) == {} and _hpa_bench_reservation is defined else 0 }}"'
+    code, output = run_tasks(play.replace("TIMEOUT", timeout), variables=SMALL, **options)
+    assert (code, "Timed out" in output.partition("the verdict")[2]) == (2, True), output
+    assert google.calls("*.clusters.create")
+    assert left(google) == []
+
+
 def test_a_run_that_made_a_cluster_and_deleted_none_says_so(google, backing, options):
     variables = SMALL | {"hpa_bench_namespace": "relabelled", "hpa_bench_ready_timeout": "3s"}
     backing.start_dns(wait=True)

@@ -42,7 +42,7 @@ def last_task(output):
 def test_text_arrives_as_typed_and_a_failure_ends_with_its_message(server, settings, name, tmp_path):
     (tmp_path / "inventory").write_text(f"localhost\n{FAILING_BECOME}")
     objects = workload()
-    objects[0]["data"] = {"greeting": "{{ greeting }}"}
+    objects[0]["data"] = {"threads": "{{ threads }}"}
     (tmp_path / "app.yml.j2").write_text(yaml.safe_dump_all(objects))
     variables = settings | {
         "hpa_bench_manifests": "app.yml.j2",
@@ -52,7 +52,7 @@ def test_text_arrives_as_typed_and_a_failure_ends_with_its_message(server, setti
         "hpa_bench_request_timeout": "30s",
         "hpa_bench_ready_timeout": "2m",
         "hpa_bench_thresholds": "- {figure: pod_seconds, max: 0.1}",
-        "greeting": "hello",
+        "threads": 4,
     }
     code, output = run(ROOT / "hpa_bench.yml", "-i", "inventory", variables=variables, cwd=tmp_path)
 
@@ -62,7 +62,7 @@ def test_text_arrives_as_typed_and_a_failure_ends_with_its_message(server, setti
     }
     record = (tmp_path / "results" / name / "record.ndjson").read_text()
     header = json.loads(record.partition("\n")[0])
-    assert (header["metadata"]["version"], header["identity"]["settings"]["greeting"]) == ("1.10", "hello")
+    assert (header["metadata"]["version"], header["identity"]["settings"]["threads"]) == ("1.10", 4)
     assert "hunter2" not in output + "".join(path.read_text() for path in (tmp_path / "results" / name).iterdir())
     assert json.loads(record.splitlines()[1])["pod_template"]["terminationGracePeriodSeconds"] == 1
     assert re.search("pod_seconds is|was too busy", last_task(output)), output
@@ -70,16 +70,18 @@ def test_text_arrives_as_typed_and_a_failure_ends_with_its_message(server, setti
     assert output.count("skipping: ") <= 3, output
 
 
-def test_the_plays_module_defaults_reach_the_modules(plane, settings, tmp_path):
+def test_the_plays_module_defaults_reach_the_modules_and_it_gets_the_clusters_facts(plane, settings, tmp_path):
     del settings["hpa_bench_kubeconfig"]
     play = """
 module_defaults:
   group/scalebench.kube.k8s: {impersonate_user: nobody-at-all}
 tasks:
-  - ansible.builtin.import_role: {name: scalebench.kube.hpa_bench}
+  - block: [ansible.builtin.import_role: {name: scalebench.kube.hpa_bench}]
+    always: [ansible.builtin.debug: {msg: "FACTS {{ cluster_metadata.container_cluster_cloud }} {{ cluster_created }}"}]
 """
     code, output = run_tasks(play, variables=settings, cwd=tmp_path, env={"KUBECONFIG": str(plane.kubeconfig)})
-    assert (code, "nobody-at-all" in last_task(output)) == (2, True), output
+    assert (code, "nobody-at-all" in output.partition("the verdict")[2]) == (2, True), output
+    assert "FACTS existing False" in output
 
 
 def test_a_teardown_needs_neither_scipy_nor_plotly_nor_locust(settings, name, api, tmp_path):

@@ -13,7 +13,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._errors import Inp
 class Play:
     """A play with these variables, whose files are in the working directory."""
 
-    has_become_password = True
+    has_become_password = on_controller = True
     groups = {"all": ["east", "west"], "clients": ["east", "west"], "empty": []}  # noqa: RUF012
 
     def __init__(self, variables=None, **settings):
@@ -30,7 +30,11 @@ class Play:
         return str(Path(path).absolute()) if is_there else None
 
     def render(self, path, variables):
-        return jinja2.Template(Path(path).read_text()).render(self.variables | variables)
+        return (
+            jinja2.Environment(loader=jinja2.FileSystemLoader(Path(path).parent))
+            .get_template(Path(path).name)
+            .render(self.variables | variables)
+        )
 
     def require(self, *libraries):
         pass

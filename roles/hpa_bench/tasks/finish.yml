@@ -21,15 +21,22 @@
   register: _hpa_bench_upload
   ignore_errors: true
 
-- name: Register the results # noqa: var-naming[no-role-prefix]
+- name: Register the results
   ansible.builtin.set_fact:
     hpa_bench_summary: "{{ _hpa_bench_report.summary | default({}) }}"
     hpa_bench_summaries: "{{ _hpa_bench_report.summaries | default([]) }}"
     hpa_bench_samples: "{{ _hpa_bench_report.samples | default([]) }}"
     hpa_bench_comparison: "{{ _hpa_bench_comparison.comparison | default({}) }}"
     hpa_bench_built_image: "{{ _hpa_bench_cluster.cluster.built_image | default('') }}"
-    cluster_connection: "{{ _hpa_bench_cleanup.connection | default({}) }}"
-  no_log: true # They can be larger than an event of AWX may be, and a connection can hold keys.
+  no_log: true # They can be larger than an event of AWX may be.
+
+- name: Set the cluster's facts
+  ansible.builtin.import_role:
+    name: scalebench.kube.cluster
+    tasks_from: facts
+    rolespec_validate: false
+  vars:
+    _cluster_facts: "{{ _hpa_bench_cluster.cluster | default({}) | combine(_hpa_bench_cleanup.cluster | default({})) }}"
 
 - name: Gather the job's artifacts
   scalebench.kube._step: {name: artifacts}

@@ -20,6 +20,10 @@
         _hpa_bench_deploy: {}
         _hpa_bench_failure: {}
 
+    - name: Check that the cluster can be had
+      scalebench.kube._step: {name: reserve_cluster}
+      register: _hpa_bench_reservation
+
     - name: Start the cluster
       scalebench.kube._step: {name: start_cluster}
       vars: {ansible_become: true, ansible_become_user: root} # Only a local cluster makes use of it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..._values import as_text
 from ..._yaml import read_bytes
 from ..model.lines import Identity
 from ..model.outline import object_digest
-from ..model.secrets import HIDDEN, fingerprint, might_be_secret
+from ..model.secrets import HIDDEN, fingerprint, is_credential, might_be_secret
 from ..model.setting import identity
 from ..workload.manifests import gather
 from .manifests import Manifests, template_variables
@@ -25,8 +26,10 @@ from .settings import DECLARED, PREFIX
 from .templates import variables_read_by
 from .variant import Variant
 
-# A number, a quantity or a short word.
-_HARMLESS = re.compile(r"-?\d{1,9}(\.\d{1,9})*([A-Za-z]{1,2}|%)?|[A-Za-z]{1,12}")
+# A number, a version, a quantity or a boolean. A word might be a password.
+_HARMLESS = re.compile(r"-?\d{1,5}(\.\d{1,5})*(m|ms|s|h|[kMGT]|[KMGT]i|%)?|true|false")
+# Names that the identity has for what a run found.
+_FOUND = ("objects", "hpa", "hpa_spec", "containers", "pod_template", "kubernetes_version", "machine_types")
 # Ansible's own variables, and the role's, which a record holds as settings.
 _NOT_THE_USERS = re.compile(
     rf"(_|ansible_|inventory_|role_|{PREFIX}).*|hostvars|vars|groups|group_names|playbook_dir|play_hosts|omit|environment"
@@ -45,8 +48,9 @@ def of_variant(variant: Variant, manifests: Manifests, hpa: str, cluster: Cluste
     settings["objects"] = {_title(obj): object_digest(obj) for obj in _not_in_the_subject(objects, hpa)}
     variables = template_variables(variant, cluster)
     for name in sorted(variables_read_by(variant.settings.workload.templates) & set(playbook.variable_names())):
-        if name not in variables and name not in DECLARED and not _NOT_THE_USERS.fullmatch(name):
-            settings[name] = _of_variable(name, variables, objects, playbook)
+        if name not in variables and not _NOT_THE_USERS.fullmatch(name):
+            key = f"variables.{name}" if name in DECLARED or name in _FOUND else name
+            settings[key] = _of_variable(name, variables, objects, playbook)
     ignored = variant.settings.provider.not_in_identity()
     if not variant.settings.workload.manifests:
         ignored.append("pod_template")  # The built-in workload follows from its settings.
@@ -90,7 +94,7 @@ def _of_variable(name: str, variables: dict[str, Any], objects: list[Object], pl
     text = as_text(value)
     if text.startswith(("/", "~")):  # What a template read from that path counts through its objects.
         return None
-    if _is_in_a_secret(text, objects):
+    if _is_used_as_a_secret(text, objects):
         return HIDDEN
     is_image = any(f'"image": {json.dumps(text)}' in json.dumps(obj) for obj in objects)
     if not might_be_secret(name) and (is_image or _HARMLESS.fullmatch(text)):
@@ -98,10 +102,22 @@ def _of_variable(name: str, variables: dict[str, Any], objects: list[Object], pl
     return fingerprint(name, value)
 
 
-def _is_in_a_secret(text: str, objects: list[Object]) -> bool:
+def _is_used_as_a_secret(text: str, objects: list[Object]) -> bool:
     encoded = base64.b64encode(text.encode()).decode()
-    for secret in (obj for obj in objects if obj["kind"] == "Secret"):
-        values = (*(secret.get("stringData") or {}).values(), *(secret.get("data") or {}).values())
-        if any(value == encoded or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", as_text(value)) for value in values):
-            return True
-    return False
+    as_a_word = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
+    secrets = (secret for obj in objects for secret in _secrets(obj, inside=obj["kind"] == "Secret"))
+    return any(secret == encoded or as_a_word.search(secret) for secret in secrets)
+
+
+def _secrets(value: Any, *, inside: bool) -> Iterator[str]:
+    """The values in a Secret, and those under a credential's name, such as an environment variable's."""
+    if isinstance(value, list):
+        for each in value:
+            yield from _secrets(each, inside=inside)
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            name = as_text(value.get("name")) if key == "value" else str(key)
+            if key not in ("apiVersion", "kind", "metadata"):
+                yield from _secrets(each, inside=inside or is_credential(name))
+    elif inside:
+        yield as_text(value)

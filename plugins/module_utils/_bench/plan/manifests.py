@@ -7,7 +7,7 @@ from typing import Any
 
 from . import built_in_manifests
 from .playbook import Playbook
-from .providers.base import Cluster
+from .providers.base import FACTS, Cluster
 from .variant import Variant
 from .workload import is_template
 
@@ -27,7 +27,8 @@ class Manifests:
 def template_variables(variant: Variant, cluster: Cluster) -> dict[str, Any]:
     """What a template sees beside the play's variables. Before there is a cluster, the images are placeholders."""
     built = cluster.built_image or (_NOT_BUILT_YET if variant.settings.provider.builds_image else "")
-    return {"hpa_bench_built_image": built, "cluster_python_image": cluster.python_image} | variant.template_variables
+    facts = {f"cluster_{name}": getattr(cluster, name) for name in FACTS}
+    return {"hpa_bench_built_image": built} | facts | variant.template_variables
 
 
 def render(variant: Variant, cluster: Cluster, playbook: Playbook) -> Manifests:

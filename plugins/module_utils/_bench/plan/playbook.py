@@ -23,6 +23,10 @@ class Playbook(Protocol):
     def check_mode(self) -> bool: ...
 
     @property
+    def on_controller(self) -> bool:
+        """Whether the task's host is the machine of `ansible-playbook`."""
+
+    @property
     def pid(self) -> int:
         """The process of `ansible-playbook`."""
 

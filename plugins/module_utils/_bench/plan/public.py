@@ -39,4 +39,5 @@ def _of_variant(variant: Variant) -> dict[str, Any]:
     found = {name: declared.public(declared.default) for name, declared in DECLARED.items() if not declared.is_secret}
     for group in variant.settings:
         found |= public(group)
-    return found | {"variant": variant.swept, "template_variables": variant.template_variables}
+    swept = variant.public_swept
+    return found | {"variant": swept, "template_variables": {name: swept[name] for name in variant.template_variables}}

@@ -9,6 +9,7 @@ from typing import Any
 from ..._errors import InputError
 from ..._names import nearest
 from ..model.request import has_own_path
+from ..model.secrets import digest, is_credential
 from ..model.setting import settings_of
 from . import built_in, built_in_manifests, load
 from .account import GoogleAccount
@@ -28,6 +29,14 @@ class Variant:
     @property
     def template_variables(self) -> dict[str, Any]:
         return {name: value for name, value in self.swept.items() if name not in DECLARED}
+
+    @property
+    def public_swept(self) -> dict[str, Any]:
+        """With a digest in place of a credential."""
+        return {
+            name: digest(value) if is_credential(name) and isinstance(value, str) else value
+            for name, value in self.swept.items()
+        }
 
 
 def make_variant(given: Mapping[str, Any], swept: dict[str, Any], playbook: Playbook, *, teardown: bool) -> Variant:

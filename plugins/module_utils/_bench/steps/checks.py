@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 import yaml
 
+from ..._errors import InputError
 from ..model import words
 from ..plan import manifests, public
 from ..plan.lock import lock
@@ -22,6 +23,10 @@ _LABEL_LENGTH = 100
 
 def read_settings(context: Context) -> Result:
     """The one place where the variables are read. Later steps take the checked values from here, secrets included."""
+    if not context.playbook.on_controller:
+        raise InputError(
+            "The role hpa_bench runs on localhost. To send the load from elsewhere, set hpa_bench_load_hosts."
+        )
     plan = make_plan(context.playbook)
     if context.playbook.is_verbose:
         context.task.say(yaml.safe_dump(public.of_run(plan, plan.runs[0]), sort_keys=False))
@@ -38,7 +43,7 @@ def read_settings(context: Context) -> Result:
 
 
 def _label(plan: Plan, run: Run) -> str:
-    swept = (f"{name}={words.setting(value)}" for name, value in plan.variants[run.variant].swept.items())
+    swept = (f"{name}={words.setting(value)}" for name, value in plan.variants[run.variant].public_swept.items())
     return " ".join((run.run_id or "", *swept))[:_LABEL_LENGTH]
 
 

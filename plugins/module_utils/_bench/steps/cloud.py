@@ -1,4 +1,4 @@
-"""What the steps do only for a cluster in a cloud, which has quotas and does maintenance of its own."""
+"""Notes what a cloud did to the cluster during a run, such as an upgrade."""
 
 from __future__ import annotations
 
@@ -6,43 +6,26 @@ import json
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from ..._errors import CancelledError, ScalebenchError
 from ..model.record import FILE_NAME, Record
 from ..output.files import OPERATIONS, write_files
-from ..plan.playbook import Playbook
-from ..plan.providers.base import Cluster, ClusterSpec, Provider
-from ..plan.settings import Settings
 from .context import Context
 
 Operation = dict[str, Any]
 
 
-@runtime_checkable
-class Cloud(Protocol):
-    def sized_for(self, variants: Sequence[Settings]) -> Provider:
-        """The provider, knowing the most that the benchmark asks of its cluster."""
-
-    def operations(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> list[Operation]:
-        """The cloud's operations on the cluster, each with `name`, `type`, `start_time` and `end_time`."""
-
-
-def sized_provider(context: Context) -> Provider:
-    provider = context.settings.provider
-    if isinstance(provider, Cloud):
-        return provider.sized_for([variant.settings for variant in context.plan.variants])
-    return provider
-
-
 def note_operations(context: Context) -> None:
     """Name the operations that overlapped the run at hand, and keep them beside its record. Never fails the run."""
     provider, run = context.settings.provider, context.run
-    if not (isinstance(provider, Cloud) and run.run_dir and Path(run.run_dir, FILE_NAME).exists()):
+    if not (run.run_dir and Path(run.run_dir, FILE_NAME).exists()):
         return
     try:
-        record = Record.read(Path(run.run_dir))
         listed = provider.operations(context.settings.cluster_spec, context.cluster, context.playbook)
+        if not listed:
+            return
+        record = Record.read(Path(run.run_dir))
         start = (record.last("load_start") or record.header)["at"]  # Without a load, they may be why there was none.
         end = record.last("end").get("at") or context.task.clock.now()
         found = [each for each in listed if _overlaps(each, start, end)]

@@ -8,17 +8,22 @@ from functools import partial
 from ..._errors import ScalebenchError
 from ..plan.playbook import Result
 from ..plan.providers.base import Cluster, ClusterSpec, Provider
-from .cloud import sized_provider
 from .context import Context, attempt_all
 
 
-def start_cluster(context: Context) -> Result:
-    return provide(sized_provider(context), context.settings.cluster_spec, context)
-
-
-def provide(provider: Provider, spec: ClusterSpec, context: Context) -> Result:
-    """Whatever goes wrong, the result says what there is to clean up."""
+def reserve_cluster(context: Context) -> Result:
+    provider = context.settings.provider.sized_for([variant.settings for variant in context.plan.variants])
     cluster = Cluster()
+    provider.reserve(context.settings.cluster_spec, cluster, context.playbook)
+    return {"cluster": cluster.as_brief_data()}
+
+
+def start_cluster(context: Context) -> Result:
+    return provide(context.settings.provider, context.settings.cluster_spec, context.cluster, context)
+
+
+def provide(provider: Provider, spec: ClusterSpec, cluster: Cluster, context: Context) -> Result:
+    """Whatever goes wrong, the result says how far the cluster came."""
     try:
         provider.present(spec, cluster, context.playbook)
     finally:
@@ -40,9 +45,10 @@ def clean_up(context: Context) -> Result:
             partial(provider.remove_extras, spec, cluster, context.playbook),
         )
     finally:
-        context.on_failure.update(lifecycle=cluster.lifecycle)
-    connection = {} if deletes_cluster else cluster.connection
-    return {"lifecycle": cluster.lifecycle, "connection": connection, "secret": provider.has_secret_connection}
+        context.on_failure["cluster"] = {"created": cluster.created, "lifecycle": cluster.lifecycle}
+    if deletes_cluster:
+        cluster.connection = {}
+    return {"cluster": asdict(cluster), "secret": provider.has_secret_connection}
 
 
 def _delete_cluster(context: Context) -> None:

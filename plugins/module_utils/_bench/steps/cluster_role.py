@@ -12,13 +12,12 @@ from ..model.setting import read
 from ..plan.account import GoogleAccount
 from ..plan.cluster import ClusterSettings
 from ..plan.playbook import Result
-from ..plan.providers.base import Cluster, ClusterSpec, Provider
+from ..plan.providers.base import FACTS, Cluster, ClusterSpec, Provider
 from ..plan.providers.registry import PROVIDERS
 from .cluster import provide
 from .context import Context
 
 _PREFIX = "cluster_"
-_FACTS = ("connection", "created", "python_image", "metadata", "lifecycle", "gpus")
 _SPEC = str(Path(__file__).parents[4] / "roles/cluster/meta/argument_specs.yml")
 
 
@@ -29,13 +28,15 @@ def manage_cluster(context: Context) -> Result:
     account = read(GoogleAccount, variables, _PREFIX) if provider.uses_google_account else GoogleAccount()
     spec = ClusterSpec(name, str(variables["run_id"] or "") or None, str(variables["owner"] or ""), account)
     if kinds.choice("present", "absent").read(variables["state"], "cluster_state") == "present":
-        return provide(provider, spec, context)
+        cluster = Cluster()
+        provider.reserve(spec, cluster, context.playbook)
+        return provide(provider, spec, cluster, context)
     return _remove(provider, spec, context)
 
 
 def _remove(provider: Provider, spec: ClusterSpec, context: Context) -> Result:
     """The facts about the cluster stay, but for its connection, and gain the time that its deletion took."""
-    facts = {name: context.playbook.variable(_PREFIX + name) for name in _FACTS}
+    facts = {name: context.playbook.variable(_PREFIX + name) for name in FACTS}
     cluster = Cluster(**{name: value for name, value in facts.items() if value is not None})
     if provider.manages_clusters:
         context.on_failure["cluster"] = cluster.as_brief_data()

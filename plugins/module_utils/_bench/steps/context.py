@@ -36,8 +36,9 @@ class Context:
 
     @cached_property
     def cluster(self) -> Cluster:
-        """As far as it has come up."""
-        return Cluster(**self.result_of("cluster").get("cluster", {}))
+        """As far as it has come up. A task that was cut off, as by its timeout, leaves only what was reserved."""
+        known = self.result_of("cluster").get("cluster") or self.result_of("reservation").get("cluster", {})
+        return Cluster(**known)
 
     @property
     def run_index(self) -> int:

@@ -16,6 +16,7 @@ STEPS: dict[str, Callable[[Context], Result]] = {
     for step in (
         checks.read_settings,
         checks.check_inputs,
+        cluster.reserve_cluster,
         cluster.start_cluster,
         measurement.deploy,
         measurement.measure,

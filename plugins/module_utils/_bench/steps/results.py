@@ -22,7 +22,7 @@ def report(context: Context) -> Result:
     """The cluster's times go with the first run."""
     results = context.settings.results
     options = {"full_samples": results.full_samples, "collapse_labels": results.collapse_labels}
-    lifecycle = context.result_of("cleanup").get("lifecycle", [])
+    lifecycle = context.result_of("cleanup").get("cluster", {}).get("lifecycle", [])
     reports = []
     for run_dir in _recorded(context):
         reports.append(context.playbook.call("hpa_report", options | {"run_dir": run_dir, "lifecycle": lifecycle}))

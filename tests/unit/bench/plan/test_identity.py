@@ -5,7 +5,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan import
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.plan import make_plan
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.providers.base import Cluster
 
-from tests.support.plans import Play
+from tests.support.plans import Play, plan
 
 APP = """
 {apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {threads: "{{ threads }}", dsn: "{{ dsn }}"}}
@@ -62,3 +62,20 @@ def test_swept_files_keep_their_folders_apart_and_lose_the_checkouts():
         for each in make_plan(play).variants
     ]
     assert [each["manifests"] for each in found] == [["v1/app.yml.j2"], ["v2/app.yml.j2"]]
+
+
+def test_a_variable_is_found_in_an_included_file_and_under_a_settings_name_and_a_word_is_not_shown():
+    Path("part.j2").write_text("{size: '{{ size }}', workers: '{{ workers }}', DB_PASSWORD: '{{ db }}'}")
+    Path("a.j2").write_text("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {% include 'part.j2' %}}")
+    play = Play({"size": "swordfish", "workers": 7, "db": 4711}, manifests="a.j2")
+    variant = make_plan(play).variants[0]
+    found = identity.of_variant(variant, manifests.render(variant, Cluster(), play), "a", Cluster(), play)["settings"]
+    assert (found["variables.workers"], found["db"]) == (7, "(hidden)")
+    assert found["variables.size"].startswith("(digest ")
+
+
+def test_a_swept_credential_is_not_shown():
+    Path("a.j2").write_text("{{ api_token }}")
+    runs = plan(manifests="a.j2", sweep={"api_token": ["hunter1", "hunter2"]})["runs"]
+    assert "hunter" not in str(runs)
+    assert runs[0]["variant"] != runs[1]["variant"]

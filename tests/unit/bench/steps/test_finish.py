@@ -47,14 +47,14 @@ def test_the_image_goes_even_if_the_cluster_does_not():
 
 def test_a_cluster_whose_creation_never_began_is_not_missed():
     play = Finishing({"cluster": {"cluster": {"created": True}}}, [{"deleted": [], "delete_seconds": None}], **GKE)
-    assert cluster.clean_up(play.context)["lifecycle"] == []
+    assert cluster.clean_up(play.context)["cluster"]["lifecycle"] == []
 
 
 @pytest.mark.parametrize(("found", "settings"), [(UP, {"keep_cluster": True}), (UP | {"created": False}, {})])
 def test_of_a_cluster_that_stays_only_the_workload_goes(found, settings):
     steps = {"cluster": {"cluster": found}, "deploy": {"failed": True}, "checks": WORKLOADS}
     play = Finishing(steps, [{}], **GKE, **settings)
-    assert cluster.clean_up(play.context)["connection"] == {"kubeconfig": "k"}
+    assert cluster.clean_up(play.context)["cluster"]["connection"] == {"kubeconfig": "k"}
     assert play.calls == [("hpa_workload", "absent")]
     assert "costs money" in play.said[0]
 

@@ -61,6 +61,7 @@ class Running(Play):
         return result
 
     def start(self):
+        self.steps["reservation"] = cluster.reserve_cluster(self.context)
         self.steps["cluster"] = cluster.start_cluster(self.context)
         return self.steps["cluster"]["cluster"]
 
@@ -115,7 +116,7 @@ def test_nothing_is_made_in_a_project_that_is_not_ready_unless_the_check_is_off(
     play = Running(build_image=True)
     with pytest.raises(ModuleFailedError, match="needs 5 to start, and up to 52 at its peak"):
         play.start()
-    assert (left(google), play.context.on_failure) == ([], {"cluster": {}})
+    assert (left(google), play.context.cluster.created) == ([], False)
     assert Running(preflight=False).start()["created"]
 
 

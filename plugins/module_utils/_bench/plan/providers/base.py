@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 STOCK_PYTHON_IMAGE = "docker.io/library/python:3.12-slim"
+# The fields of a Cluster that a play sees, as `cluster_connection` and so on.
+FACTS = ("connection", "created", "python_image", "metadata", "lifecycle", "gpus")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Cluster:
     gpus: list[dict[str, Any]] = field(default_factory=list)  # A resource and node selectors for each pool with GPUs.
     built_image: str = ""
     created_repository: bool = False
+    reservation: dict[str, Any] = field(default_factory=dict)  # What the provider's `reserve` tells its `present`.
 
     def as_brief_data(self) -> dict[str, Any]:
         """Only the fields that are filled in."""
@@ -82,6 +85,16 @@ class Provider(ABC):
     def check(self, spec: ClusterSpec, playbook: Playbook, *, teardown: bool) -> None:  # noqa: B027
         """Refuse what would fail on this machine, before anything is started."""
 
+    def sized_for(self, variants: Sequence[Settings]) -> Self:
+        """The provider, knowing the most that the benchmark's variants ask of the cluster."""
+        return self
+
+    def reserve(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:  # noqa: B027
+        """Refuse a cluster that cannot be had, and note in `cluster` what `present` is going to create.
+
+        It changes nothing. Being a task of its own, it tells the cleanup what to delete even if `present` is cut off.
+        """
+
     @abstractmethod
     def present(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
         """Make the cluster ready for a workload, and fill in `cluster`."""
@@ -96,6 +109,10 @@ class Provider(ABC):
     def remove_leftovers(self, spec: ClusterSpec, playbook: Playbook) -> None:
         """Delete what killed runs left. The spec may have no run id."""
         self.absent(spec, Cluster(), playbook)
+
+    def operations(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> list[dict[str, Any]]:
+        """What the cloud itself did to the cluster, each with `name`, `type`, `start_time` and `end_time`."""
+        return []
 
     def kept_notice(self, spec: ClusterSpec, cluster: Cluster) -> str | None:
         """What to tell a user whose cluster outlives the run."""

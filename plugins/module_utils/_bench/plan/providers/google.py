@@ -155,15 +155,21 @@ class _Google(Provider):
         options = self.cluster_options | self._place(spec) | {"autopilot": self.autopilot}
         return playbook.validate("gke_cluster", options, "hpa_bench_gke_options")
 
-    def present(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
-        """Any image is built while the cluster comes up."""
+    def reserve(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
         if self.preflight is not False and not playbook.check_mode:
             self._check_project(spec, playbook)
+        if self.builds_image:
+            ImageBuild(spec, self.region, self._labels(spec), playbook).refuse_foreign_repository()
+        place, found = self._find(spec, playbook)
+        cluster.reservation = {"place": place, "labels": self._take_ownership(spec, cluster, found)}
+        cluster.created_repository = self.builds_image
+
+    def present(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
+        """Any image is built while the cluster comes up."""
         build = ImageBuild(spec, self.region, self._labels(spec), playbook)
         if self.builds_image:
-            build.start(self.build_context, self.build_service_account, cluster)
-        place, found = self._find(spec, playbook)
-        labels = self._take_ownership(spec, cluster, found)
+            build.start(self.build_context, self.build_service_account)
+        place, labels = cluster.reservation["place"], cluster.reservation["labels"]
         options = self.cluster_options | spec.account.options | place
         if self._zone and place["location"] == self.region:
             options.setdefault("node_locations", [self._zone])
@@ -275,7 +281,8 @@ class _Google(Provider):
         playbook.call("gke_teardown", self._scope(spec) | {"cluster": spec.name, "warn_of_others": True})
 
     def kept_notice(self, spec: ClusterSpec, cluster: Cluster) -> str:
-        return f"The cluster {_name(spec)} is still there, and costs money. teardown.yml removes it."
+        state = "is still there, and costs" if cluster.connection else "may be there, and cost"
+        return f"The cluster {_name(spec)} {state} money. teardown.yml removes it."
 
     def plan_facts(self, spec: ClusterSpec, *, teardown: bool) -> dict[str, Any]:
         if teardown:

@@ -17,16 +17,17 @@ class ImageBuild:
         self._playbook = playbook
         self._started: Result = {}
 
-    def start(self, context: str | None, service_account: str | None, cluster: Cluster) -> None:
-        """Without a `context`, that of the built-in workload."""
-        options = self._account | self._repository
-        found = self._playbook.call("artifact_repository", options, dry_run=True)
+    def refuse_foreign_repository(self) -> None:
+        found = self._playbook.call("artifact_repository", self._account | self._repository, dry_run=True)
         if found["existed"]:
             raise InputError(
                 f"The repository {found['url']} already exists, and a run uses only what it created. "
                 "Choose another hpa_bench_run_id or, if a run left it, run teardown.yml."
             )
-        cluster.created_repository = True
+
+    def start(self, context: str | None, service_account: str | None) -> None:
+        """Without a `context`, that of the built-in workload."""
+        options = self._account | self._repository
         repository = self._playbook.call("artifact_repository", options | {"labels": self._labels, "image": "workload"})
         build = {
             "src": context or str(SOURCE_FOLDER),
