@@ -11,7 +11,6 @@
     training_image: docker.io/pytorch/pytorch:2.7.1-cuda12.6-cudnn9-runtime
     training_timeout: 1800
     training_replace: false
-    training_security_context: "{{ gpu_wait_result.security_context }}"
     training_script: |
       import torch
 
@@ -27,11 +26,22 @@
           optimizer.step()
       print(f"Loss {loss.item():.6f} on {torch.cuda.get_device_name()}")
       assert loss.item() < 0.01, "The model has not learned."
+    # The job runs as the image's own user where the namespace admits that, since a script may rely on it.
+    _training_profiles: "{{ ['restricted'] if training_security_context is defined else ['plain', 'restricted'] }}"
     # The job states CPU and memory only if the namespace admits no pod without them, as under a ResourceQuota.
     _training_sizes: "{{ [training_resources] if training_resources is defined else [{}, _training_default_size] }}"
     _training_default_size:
       requests: {cpu: 500m, memory: 2Gi}
       limits: {cpu: "1", memory: 4Gi}
+    _training_candidates: "{{ _training_profiles | product(_training_sizes) | list }}"
+    _training_restricted: "{{ _training_candidate[0] == 'restricted' }}"
+    _training_context: "{{ training_security_context | default(gpu_wait_result.security_context) }}"
+    _training_container_context:
+      allowPrivilegeEscalation: false
+      capabilities: {drop: [ALL]}
+    _training_env: # The user may have no home and no name in the image.
+      - {name: HOME, value: /tmp}
+      - {name: USER, value: training}
     _training_claim: "{{ training_name }}-{{ gpu_min_gpus }}-gpus"
     _training_uses_dra: "{{ gpu_resource == 'nvidia.com/gpu' and gpu_wait_result.nodes | map(attribute='allocator') | unique | list == ['dra'] }}"
     _training_gpus: "{{ {'claims': [{'name': 'gpus'}]} if _training_uses_dra else {'limits': {gpu_resource: gpu_min_gpus | string} } }}"
@@ -41,19 +51,15 @@
       affinity: "{{ gpu_wait_result.placement.affinity }}"
       nodeSelector: "{{ gpu_wait_result.placement.nodeSelector }}"
       tolerations: "{{ gpu_wait_result.placement.tolerations }}"
-      securityContext: "{{ training_security_context }}"
-      resourceClaims: "{{ [{'name': 'gpus', 'resourceClaimTemplateName': _training_claim}] if _training_uses_dra else [] }}"
+      securityContext: "{{ _training_context if _training_restricted else omit }}"
+      resourceClaims: "{{ [{'name': 'gpus', 'resourceClaimTemplateName': _training_claim}] if _training_uses_dra else omit }}"
       containers:
         - name: train
           image: "{{ training_image }}"
           command: [python3, -c, "{{ training_script }}"]
-          env: # The user may have no home and no name in the image.
-            - {name: HOME, value: /tmp}
-            - {name: USER, value: training}
-          securityContext:
-            allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
-          resources: "{{ _training_size | combine(_training_gpus, recursive=true) }}"
+          env: "{{ _training_env if _training_restricted else omit }}"
+          securityContext: "{{ _training_container_context if _training_restricted else omit }}"
+          resources: "{{ _training_candidate[1] | combine(_training_gpus, recursive=true) }}"
   tasks:
     - name: Make the GPUs usable
       ansible.builtin.import_role:
@@ -75,7 +81,7 @@
         scalebench.kube.manifest: "{{ gpu_connection }}"
       when: _training_uses_dra
 
-    - name: Find out by a dry run which requests and limits the namespace admits
+    - name: Find out by a dry run which user, requests and limits the namespace admits
       scalebench.kube.manifest:
         namespace: "{{ training_namespace | default(omit, true) }}"
         definition:
@@ -86,9 +92,9 @@
           spec: "{{ _training_pod }}"
       module_defaults:
         scalebench.kube.manifest: "{{ gpu_connection }}"
-      loop: "{{ _training_sizes }}"
+      loop: "{{ _training_candidates }}"
       loop_control:
-        loop_var: _training_size
+        loop_var: _training_candidate
       check_mode: true
       changed_when: false
       failed_when: false
@@ -111,7 +117,9 @@
               spec: "{{ _training_pod }}"
       vars:
         # Where no trial succeeded, as for an account that may not create pods, the first candidate is used.
-        _training_size: "{{ (_training_admitted | map(attribute='_training_size') | list + _training_sizes) | first }}"
+        _training_candidate: "{{ ((_training_admitted + _training_full) | map(attribute='_training_candidate') | list + _training_candidates) | first }}"
+        # A quota that is used up, perhaps by this very job, says nothing against a candidate.
+        _training_full: "{{ _training_trials.results | selectattr('msg', 'defined') | selectattr('msg', 'search', 'exceeded quota') | list }}"
         _training_admitted: "{{ _training_trials.results | selectattr('resources', 'defined') | selectattr('resources') | list }}"
       module_defaults:
         scalebench.kube.job: "{{ gpu_connection }}"

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import yaml
 from ansible_collections.scalebench.kube.plugins.modules import gpu_driver, gpu_wait, manifest
+from ansible_collections.scalebench.kube.plugins.modules import job as job_module
 
 from tests.cluster.driver import eventually
 from tests.support.gpu.objects import (
@@ -416,3 +417,38 @@ def test_the_training_playbook_ignores_foreign_variables_and_become(
     assert resources["limits"] == ({"cpu": "1", "memory": "4Gi"} if strict else {GPU: "1"})
     assert resources.get("claims") == ([{"name": "gpus"}] if strict else None)
     assert "runtimeClassName" not in pod["spec"]
+    assert pod["spec"]["securityContext"].get("runAsNonRoot", False) == strict
+    if strict:  # A quota that is used up must not change the definition.
+        path = f"{home}/resourcequotas/team"
+        api("PATCH", path, body={"spec": {"hard": {"limits.cpu": "0"}}}, content_type=MERGE)
+        eventually("the quota", lambda: api("GET", path)["status"]["hard"]["limits.cpu"] == "0")
+        code, output = run(ROOT / "playbooks/gpu_training.yml", "-i", "hosts", cwd=tmp_path, variables=variables)
+        assert code == 0 and "changed=0" in output, output
+
+
+def test_the_training_playbook_accepts_the_finished_job_of_a_plain_pod(plane, mine, api, add_node, namespace, tmp_path):
+    """Earlier versions of the playbook left such a job."""
+    add_node("trainer", devices={GPU: "1"})
+    connection = {"kubeconfig": str(plane.kubeconfig)}
+    placement = call(gpu_wait.MODULE, node_selectors=mine, **connection)["placement"]
+    container = {"name": "train", "image": "i", "command": ["python3", "-c", "s"], "resources": {"limits": {GPU: "1"}}}
+    spec = {"backoffLimit": 0, "template": {"spec": {"restartPolicy": "Never", "containers": [container], **placement}}}
+    definition = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "gpu-training"}, "spec": spec}
+    call(job_module.MODULE, definition=definition, namespace=namespace, wait=False, **connection)
+    pods = f"/api/v1/namespaces/{namespace}/pods"
+    (pod,) = eventually("the job's pod", lambda: api("GET", pods)["items"])
+    api(
+        "PATCH", f"{pods}/{pod['metadata']['name']}/status", body={"status": {"phase": "Succeeded"}}, content_type=MERGE
+    )
+    variables = {
+        "gpu_connection": connection,
+        "gpu_node_selectors": mine,
+        "gpu_installer": "none",
+        "training_namespace": namespace,
+        "training_image": "i",
+        "training_script": "s",
+        "training_timeout": 60,
+    }
+    code, output = run(ROOT / "playbooks/gpu_training.yml", cwd=tmp_path, variables=variables)
+    assert code == 0, output
+    assert f"{namespace}/gpu-training: succeeded" in output and "changed=0" in output
