@@ -93,8 +93,12 @@ class NamespaceLimits:
         maximums = self._values("max", resource)
         ratios = self._values("maxLimitRequestRatio", resource)
         request = min([max([request, *minimums]), *maximums])
-        # A default limit is replaced too: it may be below the request, or too small to work with.
-        if f"limits.{resource}" in self.quota_keys or maximums or ratios or self._values("default", resource):
+        defaults = self._values("default", resource)
+        counted = f"limits.{resource}" in self.quota_keys
+        # A default limit may be below the request, or too small to work with. A larger one stays, unless it uses quota.
+        if not counted:
+            limit = max([limit, *defaults])
+        if counted or maximums or ratios or defaults:
             limit = min([max(limit, request), *maximums, *(request * ratio for ratio in ratios)])
             return {"requests": request, "limits": limit}
         if minimums or self.quota_keys & {resource, f"requests.{resource}"}:
