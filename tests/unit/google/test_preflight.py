@@ -104,6 +104,7 @@ def test_cpus_that_may_count_otherwise_only_warn(google, pool):
         ({}, {"pods": {"count": 250, "cpu": 1}}, "INSTANCES", (3, 10)),
         ({}, {"pods": {"count": 250, "cpu": 0.5}, "node_pools": []}, "CPUS", (0, 125)),
         ({"machine_type": "custom-6-8192"}, {}, "CPUS", (18, 60)),
+        ({"machine_type": "e2-custom-medium-6144"}, {}, "CPUS", (6, 20)),
         ({"disk_type": "pd-standard", "disk_size": 20}, {}, "DISKS_TOTAL_GB", (60, 200)),
         ({"accelerator": {"type": "nvidia-tesla-t4", "count": 2}}, {}, "NVIDIA_T4_GPUS", (6, 20)),
         ({"machine_type": "g2-standard-4"}, {}, "NVIDIA_L4_GPUS", (3, 10)),
@@ -115,8 +116,34 @@ def test_what_a_cluster_needs(google, pool, options, metric, expected):
 
 def test_a_quota_that_is_not_listed_is_named_with_the_need(google):
     unchecked = check({"machine_type": "n4-standard-2"})["unchecked"]
-    assert "N4_CPUS" in unchecked[0] and "6 to start, and up to 20" in unchecked[0]
-    assert "hyperdisk-balanced" in unchecked[1]
+    assert "CPUS_PER_VM_FAMILY (vm_family N4)" in unchecked[0] and "6 to start, and up to 20" in unchecked[0]
+    assert "HDB_TOTAL_GB" in unchecked[1] and "IAM & Admin > Quotas" in unchecked[1]
+
+
+def test_a_machine_that_comes_with_gpus_has_no_regional_quota_of_cpus(google):
+    assert [metric for metric in needs(check({"machine_type": "g2-standard-4"})) if "CPUS" in metric] == []
+
+
+@pytest.mark.parametrize(
+    ("model", "metric", "outcome"),
+    [("nvidia-tesla-t4", "NVIDIA_T4_GPUS", "problems"), ("nvidia-l4", "NVIDIA_L4_GPUS", "risks")],
+)
+def test_a_gpu_that_may_go_by_its_familys_quota_only_warns(google, model, metric, outcome):
+    google.quotas.limits[metric] = 0
+    result = check({"accelerator": {"type": model}})
+    assert [key for key in ("problems", "risks") if result[key]] == [outcome]
+
+
+def test_the_older_role_for_nodes_will_do(google):
+    google.iam.roles[DEFAULT_ACCOUNT] = ["container.nodeServiceAccount"]
+    assert check()["risks"] == []
+
+
+def test_an_api_that_is_disabled_in_the_quota_project_is_not_blamed_on_ours(google, monkeypatch):
+    monkeypatch.setenv("GOOGLE_CLOUD_QUOTA_PROJECT", "central")
+    google.fail("container.*", errors.api_disabled("4711"), times=ALWAYS)
+    [problem] = check(access_token=google.tokens.issue())["problems"]
+    assert "quota project central" in problem and "--project proj" not in problem
 
 
 def test_a_machine_type_must_be_in_the_zones_that_are_named(google):

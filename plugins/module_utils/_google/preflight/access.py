@@ -48,11 +48,14 @@ class Duty:
 
 
 _BASIC = ("editor", "owner")
-_NODE, _BUILDER = "container.defaultNodeServiceAccount", "cloudbuild.builds.builder"
+_NODE = ("container.defaultNodeServiceAccount", "container.nodeServiceAccount")
+_BUILDER = "cloudbuild.builds.builder"
 _PUSHERS = ("artifactregistry.writer", "artifactregistry.repoAdmin", "artifactregistry.admin", _BUILDER, *_BASIC)
 NODE_DUTIES = (
-    Duty("write the metrics that the HPA profile PERFORMANCE scales by", (_NODE, "autoscaling.metricsWriter", *_BASIC)),
-    Duty("write the nodes' metrics", (_NODE, "monitoring.metricWriter", "monitoring.editor", *_BASIC)),
+    Duty(
+        "write the metrics that the HPA profile PERFORMANCE scales by", (*_NODE, "autoscaling.metricsWriter", *_BASIC)
+    ),
+    Duty("write the nodes' metrics", (*_NODE, "monitoring.metricWriter", "monitoring.editor", *_BASIC)),
 )
 PULL = Duty("pull the built image", ("artifactregistry.reader", "viewer", *_PUSHERS))
 BUILD_DUTIES = (

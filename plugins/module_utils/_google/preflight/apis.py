@@ -7,7 +7,7 @@ an API that is disabled in the login's quota project.
 from __future__ import annotations
 
 from ..client import Client, Json
-from ..errors import GoogleError
+from ..errors import ApiError
 from .findings import Findings, cause
 
 _STOPS_A_RUN = ("api_disabled", "billing")
@@ -36,10 +36,15 @@ class Apis:
         with self._findings.checking(f"The API {service}"):
             try:
                 return self._client.request(api, "GET", path, query=query)
-            except GoogleError as error:
+            except ApiError as error:
                 if error.kind not in _STOPS_A_RUN:
                     raise
-                advice = f"Enable it: gcloud services enable {service} --project {self._client.project}"
-                text = f"{service} is disabled. {advice} (Google says: {cause(error)})"
-                self._findings.add(error.kind, text if error.kind == "api_disabled" else str(error), certain=required)
+                self._findings.add(error.kind, self._explained(service, error), certain=required)
         return None
+
+    def _explained(self, service: str, error: ApiError) -> str:
+        """Enabling an API in the task's project does not help if Google looked at another."""
+        if error.kind != "api_disabled" or self._client.is_about_project(error) is False:
+            return str(error)
+        advice = f"Enable it: gcloud services enable {service} --project {self._client.project}"
+        return f"{service} is disabled. {advice} (Google says: {cause(error)})"

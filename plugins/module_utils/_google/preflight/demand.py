@@ -7,11 +7,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-# These count against the plain CPUS. Any other family has a quota of its own.
+# These count against the plain CPUS.
 _PLAIN_FAMILIES = ("e2", "n1", "f1", "g1", "custom")
+# These have a quota such as N2_CPUS. Newer families are dimensions of CPUS_PER_VM_FAMILY.
+_NAMED_FAMILIES = ("n2", "n2d", "t2d", "t2a", "m1", "m2", "m3", "c2", "c2d", "c3")
+# These have a quota such as NVIDIA_T4_GPUS. Newer models may go by a quota for their family instead.
+_NAMED_GPUS = ("NVIDIA_T4", "NVIDIA_V100", "NVIDIA_P4", "NVIDIA_A100", "NVIDIA_A100_80GB")
 # These boot from pd-balanced unless told otherwise. Newer families may take a Hyperdisk.
 _PD_FAMILIES = (*_PLAIN_FAMILIES, "n2", "n2d", "t2d", "t2a", "c2", "c2d", "c3", "c3d", "a2", "g2")
-_DISK_QUOTAS = {"pd-standard": "DISKS_TOTAL_GB", "pd-balanced": "SSD_TOTAL_GB", "pd-ssd": "SSD_TOTAL_GB"}
+_DISK_QUOTAS = {
+    "pd-standard": "DISKS_TOTAL_GB",
+    "pd-balanced": "SSD_TOTAL_GB",
+    "pd-ssd": "SSD_TOTAL_GB",
+    "hyperdisk-balanced": "HDB_TOTAL_GB",
+}
 # About what GKE reserves on a node, and its own pods request.
 _SYSTEM_CPUS = 0.5
 
@@ -57,9 +66,10 @@ def _of_node(pool: Mapping[str, Any], machine: Machine) -> Iterator[tuple[str, i
     yield "INSTANCES", 1, True
     yield "IN_USE_ADDRESSES", 1, True
 
-    # Spot machines may have quotas of their own, a shared core counts in part, and GPU machines may go by GPUs alone.
+    # Spot machines may have quotas of their own, and a shared core counts in part.
     plain = not (pool["spot"] or machine.shared or machine.gpus)
-    yield "CPUS" if family in _PLAIN_FAMILIES else f"{family.upper()}_CPUS", machine.cpus, plain
+    if not machine.gpus:  # A machine that comes with GPUs needs no regional quota of CPUs.
+        yield _cpu_quota(family), machine.cpus, plain
     yield "CPUS_ALL_REGIONS", machine.cpus, plain
 
     disk = pool["disk_type"] or ("pd-balanced" if family in _PD_FAMILIES else "hyperdisk-balanced")
@@ -69,5 +79,13 @@ def _of_node(pool: Mapping[str, Any], machine: Machine) -> Iterator[tuple[str, i
     gpus = (attached["type"], attached["count"]) if attached else machine.gpus
     if gpus:
         model = gpus[0].replace("tesla-", "").replace("-", "_").upper()
-        yield f"{model}_GPUS", gpus[1], not pool["spot"]
+        yield f"{model}_GPUS", gpus[1], model in _NAMED_GPUS and not pool["spot"]
         yield "GPUS_ALL_REGIONS", gpus[1], not pool["spot"]
+
+
+def _cpu_quota(family: str) -> str:
+    if family in _PLAIN_FAMILIES:
+        return "CPUS"
+    if family in _NAMED_FAMILIES:
+        return f"{family.upper()}_CPUS"
+    return f"CPUS_PER_VM_FAMILY (vm_family {family.upper()})"

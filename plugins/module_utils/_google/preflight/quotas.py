@@ -12,6 +12,7 @@ from .demand import Machine, Need
 from .findings import Findings
 
 _ADVICE = "Ask for more under IAM & Admin > Quotas, or for fewer or smaller machines."
+_NOT_LISTED = "Compute Engine's API does not list it, so look it up under IAM & Admin > Quotas."
 
 
 class Quotas:
@@ -50,6 +51,8 @@ class Quotas:
         name = pool["machine_type"]
         if custom := re.search(r"custom-(\d+)-", name):
             return Machine(int(custom[1]))
+        if re.match(r"e2-custom-(micro|small|medium)-", name):
+            return Machine(2, shared=True)
         found = {
             zone: self._client.get("compute", f"{self._root}/zones/{zone}/machineTypes/{name}")
             for zone in pool["zones"] or zones_of_region
@@ -72,7 +75,7 @@ class Quotas:
         title = metric if metric.endswith("_ALL_REGIONS") else f"{metric} in {self._region}"
         wanted = f"The cluster needs {start:g} to start, and up to {peak:g} at its peak."
         if quota is None:
-            self._findings.unchecked.append(f"The quota of {title}: Compute Engine's API does not list it. {wanted}")
+            self._findings.unchecked.append(f"The quota of {title}: {_NOT_LISTED} {wanted}")
             return row
         limit = quota.get("limit", 0)
         if limit < 0:  # Unlimited.

@@ -114,8 +114,9 @@ def test_the_role_cluster_asks_for_no_check_in_check_mode(google):
 def test_nothing_is_made_in_a_project_that_is_not_ready_unless_the_check_is_off(google):
     google.quotas.limits["IN_USE_ADDRESSES"] = 4
     play = Running(build_image=True)
-    with pytest.raises(ModuleFailedError, match="needs 5 to start, and up to 52 at its peak"):
+    with pytest.raises(ModuleFailedError, match="needs 5 to start, and up to 52 at its peak") as refusal:
         play.start()
+    assert "set hpa_bench_preflight to false" in str(refusal.value)
     assert (left(google), play.context.cluster.created) == ([], False)
     assert Running(preflight=False).start()["created"]
 

@@ -204,7 +204,15 @@ class _Google(Provider):
             "build": self.builds_image,
             "build_service_account": self.build_service_account,
         }
-        playbook.call("gke_preflight", options)
+        try:
+            playbook.call("gke_preflight", options)
+        except ModuleFailedError as error:
+            if error.result.get("problems"):
+                error.add_note(
+                    "Nothing was created. If the check is wrong about your project, set hpa_bench_preflight to false, "
+                    "or cluster_preflight in the role cluster."
+                )
+            raise
 
     def _load_pool_size(self) -> dict[str, Any] | None:
         """The name, machine type and nodes of the pool that sends the load, if the provider adds one."""
