@@ -382,3 +382,14 @@ def test_the_pods_of_an_older_operator_are_found_once(wait, custom, api, namespa
     set_pod(phase="Failed")
     work.set({"state": "Failed"})
     assert [pod["name"] for pod in wait(**work.which)["job"]["pods"]] == ["master"]
+
+
+def test_the_pod_of_an_older_katib_is_told_from_a_namesake(wait, custom, api, namespace):
+    work = custom(("kubeflow.org/v1beta1", "Experiment")).create()
+    eventually(lambda: api("GET", f"/api/v1/namespaces/{namespace}/serviceaccounts")["items"])
+    for name, labels in (("algorithm", {"suggestion": "work"}), ("namesake", {})):
+        metadata = {"name": name, "labels": labels | {"experiment": "work"}}
+        body = {"metadata": metadata, "spec": {"containers": [{"name": "a", "image": "none"}]}}
+        api("POST", f"/api/v1/namespaces/{namespace}/pods", body=body)
+    work.set({"conditions": [{"type": "Failed", "status": "True"}]})
+    assert [pod["name"] for pod in wait(**work.which)["job"]["pods"]] == ["algorithm"]

@@ -39,6 +39,15 @@ _RAY_COMPLETE = Field("status.jobDeploymentStatus", ("Complete",))
 _RAY_SUCCEEDED = Field("status.jobStatus", ("SUCCEEDED",))
 # Up to 1.0, KubeRay says Running for as long as the job's cluster exists. Later ones set endTime only after Running.
 _RAY_LEFT_RUNNING = (Field("status.jobDeploymentStatus", ("Running",)), Present("status.endTime"))
+# Until November 2018, when its status had `appId`, the Spark operator left a submission that it did not retry in this
+# state. Later ones go on to a retry or to FAILED.
+_SPARK_NEVER_SUBMITTED = (
+    Field("status.applicationState.state", ("SUBMISSION_FAILED",)),
+    Present("status.appId"),
+    Present("status.submissionRetries", negated=True),
+)
+# Older Katibs label their algorithm's pod `experiment`. Any pod may have that label, so `suggestion` must exist too.
+_KATIB_PODS = {"katib.kubeflow.org/experiment": _NAME, "suggestion,experiment": _NAME}
 
 
 def _training(old_field: str, old_label: str) -> Kind:
@@ -68,9 +77,7 @@ KINDS: dict[tuple[str, str], Kind] = {
         doomed=_condition("FailureTarget"),
         failed_attempts="status.failed",
     ),
-    ("kubeflow.org", "Experiment"): Kind(
-        "Katib", _condition("Succeeded"), _FAILED, {"katib.kubeflow.org/experiment": _NAME}, editable=True
-    ),
+    ("kubeflow.org", "Experiment"): Kind("Katib", _condition("Succeeded"), _FAILED, _KATIB_PODS, editable=True),
     ("kubeflow.org", "PyTorchJob"): _training("status.state", "pytorch-job-name"),
     ("kubeflow.org", "TFJob"): _training("status.state", "tf-job-name"),
     ("kubeflow.org", "MPIJob"): _training("status.launcherStatus", "mpi-job-name"),
@@ -98,7 +105,7 @@ KINDS: dict[tuple[str, str], Kind] = {
     ("sparkoperator.k8s.io", "SparkApplication"): Kind(
         "the Spark operator",
         _field("status.applicationState.state", "COMPLETED"),
-        _field("status.applicationState.state", "FAILED"),
+        (*_field("status.applicationState.state", "FAILED"), _SPARK_NEVER_SUBMITTED),
         {"sparkoperator.k8s.io/app-name": _NAME},
         editable=True,
         runs="status.executionAttempts",

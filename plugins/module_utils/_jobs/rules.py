@@ -88,12 +88,13 @@ class Field:
 
 @dataclass(frozen=True)
 class Present:
-    """Holds if the field has any value."""
+    """Holds if the field has any value. If negated, if it has none."""
 
     name: str
+    negated: bool = False
 
     def holds(self, obj: Object) -> bool:
-        return read(obj, self.name) is not None
+        return (read(obj, self.name) is not None) != self.negated
 
     def why(self, obj: Object) -> str:
         return ""

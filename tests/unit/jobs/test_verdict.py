@@ -132,3 +132,16 @@ RAY_1_0 = {"jobDeploymentStatus": "Running", "endTime": "2023-11-01T10:00:00Z"}
 def test_the_statuses_of_older_operators(group, kind, field, others, words):
     found = [outcome(others | {field: word}, KINDS[group, kind]) for word in words]
     assert found == ["unfinished", "succeeded", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        ({"appId": "pi-1"}, "failed"),
+        ({"appId": "pi-1", "submissionRetries": 1}, "unfinished"),
+        ({"submissionAttempts": 1}, "unfinished"),
+    ],
+)
+def test_a_failed_submission_is_the_end_only_for_an_old_spark_operator_that_does_not_retry(others, expected):
+    status = others | {"applicationState": {"state": "SUBMISSION_FAILED"}}
+    assert outcome(status, KINDS["sparkoperator.k8s.io", "SparkApplication"]) == expected
