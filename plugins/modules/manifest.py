@@ -57,7 +57,7 @@ options:
         Available for an APIService. Any other object is ready unless it is C(Reconciling), or has a C(Ready) condition
         that is not true or is about an older generation.
       - A custom resource whose CRD has a status subresource waits for its first status, until it is a minute old.
-        It is then passed over with a warning, as a paused Deployment is at once.
+        It is then passed over with a warning, as is a Deployment whose rollout is paused.
       - A failed Pod or Job, a Deployment past its progress deadline, a CRD whose names are taken, or an object that is
         C(Stalled) fails the task at once.
     type: bool

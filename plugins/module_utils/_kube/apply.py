@@ -15,7 +15,7 @@ from .advice import about_conflict, other_version
 from .changes import BOOKKEEPING, Change
 from .client import Client
 from .errors import ApiError, UnknownKindError
-from .readiness import explain, is_paused, waiting_for
+from .readiness import explain, rollout_is_held, waiting_for
 from .resources import Object, Selection, dig, title
 from .spelling import corrections
 from .watch import Watch
@@ -103,7 +103,7 @@ class Applier:
             return missing(change, found)
 
         def missing(change: Change, found: Object) -> str | None:
-            if is_paused(found):
+            if rollout_is_held(found):
                 return None
             if _lacks_status(change, found) and not (first_status.passed or _age(found) > _FIRST_STATUS_SECONDS):
                 return "no controller has given it a status yet"
@@ -246,7 +246,7 @@ def _age(obj: Object) -> float:
 
 def _why_passed_over(change: Change) -> str | None:
     found = change.after
-    if found and is_paused(found):
+    if found and rollout_is_held(found):
         return f"{title(found)} is paused, so the task did not wait for it. Set spec.paused to false to roll it out."
     if found and _lacks_status(change, found):
         return f"{title(found)} has had no status for {_FIRST_STATUS_SECONDS} s, so the task took it as ready."

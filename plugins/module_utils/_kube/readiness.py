@@ -27,6 +27,17 @@ def is_paused(obj: Object) -> bool:
     return (obj["apiVersion"], obj["kind"]) == ("apps/v1", "Deployment") and bool(dig(obj, "spec", "paused"))
 
 
+def rollout_is_held(obj: Object) -> bool:
+    """Whether a pause keeps a Deployment from getting pods of its template. With only such pods, it still scales."""
+    status = obj.get("status")
+    if not is_paused(obj) or dig(status, "observedGeneration") is None or _is_outdated(status, obj):
+        return False
+    pods = _count(obj, "replicas")
+    if not pods:
+        return bool(obj["spec"]["replicas"])
+    return _count(obj, "updatedReplicas") < pods
+
+
 def pod_trouble(pod: Object) -> tuple[str, str] | None:
     """The reason and message of whatever keeps a pod from running."""
     scheduled = condition(pod, "PodScheduled")
@@ -47,6 +58,11 @@ def _is_outdated(report: Object | None, obj: Object) -> bool:
     """Whether a status or a condition says that it is about an older generation of the object."""
     observed = dig(report, "observedGeneration")
     return isinstance(observed, int) and observed < dig(obj, "metadata", "generation", default=0)
+
+
+def _is_outdated_condition(found: Object, obj: Object) -> bool:
+    """In a condition, a generation of 0 is Go's way of leaving it unset."""
+    return found.get("observedGeneration") != 0 and _is_outdated(found, obj)
 
 
 def _count(obj: Object, field: str) -> int:
@@ -71,13 +87,13 @@ def _deployment(obj: Object) -> str | None:
     progressing = condition(obj, "Progressing")
     if progressing.get("reason") == "ProgressDeadlineExceeded":
         raise FailedObjectError(f"{title(obj)} failed: {explain(progressing)}")
-    return _replicas(
-        obj, obj["spec"]["replicas"], updated="updatedReplicas", ready="availableReplicas", total="replicas"
-    )
+    wanted = obj["spec"]["replicas"]
+    reason = _replicas(obj, wanted, updated="updatedReplicas", ready="availableReplicas", total="replicas")
+    return f"{reason}, and it is paused" if reason and is_paused(obj) else reason
 
 
 def _replica_set(obj: Object) -> str | None:
-    return _replicas(obj, obj["spec"]["replicas"], updated=None, ready="readyReplicas", total="replicas")
+    return _replicas(obj, obj["spec"]["replicas"], updated=None, ready="availableReplicas", total="replicas")
 
 
 def _stateful_set(obj: Object) -> str | None:
@@ -87,7 +103,7 @@ def _stateful_set(obj: Object) -> str | None:
     updated = _count(obj, "updatedReplicas")
     if strategy.get("type") != "OnDelete" and updated < due and dig(obj, "status", "observedGeneration"):
         return f"{updated} of {due} pods are up to date"
-    return _replica_set(obj)
+    return _replicas(obj, obj["spec"]["replicas"], updated=None, ready="readyReplicas", total="replicas")
 
 
 def _daemon_set(obj: Object) -> str | None:
@@ -140,12 +156,12 @@ def _by_conditions(obj: Object) -> str | None:
     """The conventions for any kind: Stalled, Reconciling and Ready, each perhaps with the generation it is about."""
     stalled, ready = condition(obj, "Stalled"), condition(obj, "Ready")
     if is_true(obj, "Stalled"):
-        if _is_outdated(stalled, obj):
+        if _is_outdated_condition(stalled, obj):
             return "its controller has not seen the change yet"
         raise FailedObjectError(f"{title(obj)} failed: it is Stalled. {explain(stalled)}".strip())
     if is_true(obj, "Reconciling"):
         return f"it is Reconciling. {explain(condition(obj, 'Reconciling'))}".strip(". ")
-    if _is_outdated(ready, obj):
+    if _is_outdated_condition(ready, obj):
         return "its controller has not seen the change yet"
     return _needs(obj, "Ready") if ready else None
 
