@@ -1,4 +1,4 @@
-"""Parts of a real cluster fail under a benchmark, which runs with the shipped roles and no other rights."""
+"""Parts of a real cluster fail under a benchmark, which runs with the shipped roles and no other permissions."""
 
 import os
 import signal
@@ -32,7 +32,7 @@ def removed():
 
 @pytest.fixture
 def cluster():
-    """Mended after the test before."""
+    """Repaired after the test before."""
     return succeed(**OPTIONS)
 
 
