@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..analysis.timeline import Timeline
-from ..model import words
+from ..model import setting, words
 from ..model.lines import Container, Identity
+from ..model.request import Request
 from ..model.stages import SHIPPED
 
 # What the role keeps among a record's settings that is no setting, or differs between repeats. A setting that is added
@@ -21,7 +22,8 @@ _INCIDENTAL = frozenset(
         *("keep_cluster", "local_cache_dir", "ready_timeout", "collapse_labels", "full_samples"),
     }
 )
-_UNLESS_STATED = {"load_from": "controller", "load_workers": 1, "validate_url_certs": True}
+# A record that lacks one of these was made with its default, perhaps before the setting existed.
+_UNLESS_STATED = setting.identity(Request()) | {"load_from": "controller", "load_workers": 1}
 # What a record without `identity` lacks, or holds only as a path or a name.
 _DETAILS = (
     "pod_template",
