@@ -125,6 +125,10 @@
         scalebench.kube.job: "{{ gpu_connection }}"
       register: _training_result
 
+    - name: Register the job's result
+      ansible.builtin.set_fact:
+        training: "{{ _training_result }}"
+
     - name: Show the job's outcome
       ansible.builtin.debug:
         msg: "{{ _training_result.job.namespace }}/{{ _training_result.job.name }}: {{ _training_result.job.outcome }}"

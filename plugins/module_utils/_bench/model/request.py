@@ -43,8 +43,10 @@ def _check_headers(headers: dict[str, Any], name: str) -> dict[str, str]:
     for key, value in headers.items():
         if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", str(key), re.ASCII):
             raise InputError(f"{name} has a key that is not a header's name.")
+        if value is None:
+            raise InputError(f"{key} in {name} has no value. For an empty header, write ''.")
         if not isinstance(value, str | int | float) or not str(value).isprintable():
-            raise InputError(f"The value of {key} in {name} must be one line of text.")
+            raise InputError(f"The value of {key} in {name} must be one line of text, with no invisible character.")
     return {str(key): as_text(value) for key, value in headers.items()}
 
 

@@ -1,8 +1,7 @@
-"""Clusters on Google Cloud: GKE Standard and Autopilot."""
+"""What the providers on Google Cloud share."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -11,9 +10,7 @@ from ...._errors import InputError
 from ...._google import run_labels
 from ...._google.names import check_name, discreet, is_zone, region_of_any
 from ...._google.preflight.accounts import check_account
-from ...._gpu.demand import demand_of_pool
 from ...._values import POSITIVE, SECONDS, Range, number, whole_number
-from ...load.remote.job import LOAD_NODES
 from ...model import kinds
 from ...model.setting import setting
 from ..playbook import ModuleFailedError, Playbook, Result
@@ -24,8 +21,6 @@ from .google_image import ImageBuild
 if TYPE_CHECKING:
     from ..settings import Settings
 
-_LOAD_MACHINE, _WORKERS_A_LOAD_NODE = "e2-standard-4", 3
-_NODES = kinds.whole_number(Range(0))
 _CONTROL_PLANE = "container_cluster_control_plane"
 # They repeat what the settings say, so they must not set a run apart from an older one whose samples have none of them.
 _IMPLIED_METADATA = (
@@ -37,7 +32,7 @@ _IMPLIED_METADATA = (
 
 
 @dataclass(frozen=True)
-class _Google(Provider):
+class GoogleProvider(Provider):
     autopilot: ClassVar[bool]
     default_dns_timeout: ClassVar[float]
     uses_google_account = True
@@ -140,7 +135,7 @@ class _Google(Provider):
         region_of_any(self.location)
         if teardown:
             return
-        check_name("hpa_bench_cluster_name", _name(spec))
+        check_name("hpa_bench_cluster_name", cluster_name(spec))
         checked = self._checked_options(spec, playbook)
         from ...._google.gke.cluster_spec import cluster_from
 
@@ -199,7 +194,7 @@ class _Google(Provider):
         options = spec.account.options | self.workload_demand
         options |= google_preflight.of_cluster(self._checked_options(spec, playbook), self._load_pool_size())
         options |= {
-            "name": _name(spec),
+            "name": cluster_name(spec),
             "location": self.region,
             "build": self.builds_image,
             "build_service_account": self.build_service_account,
@@ -243,7 +238,7 @@ class _Google(Provider):
 
     def _take_ownership(self, spec: ClusterSpec, cluster: Cluster, found: Result) -> dict[str, str]:
         """Returns the cluster's labels. One that an earlier run of the owner kept stays that run's."""
-        labels, name = self._labels(spec), _name(spec)
+        labels, name = self._labels(spec), cluster_name(spec)
         if found["exists"] and not self._is_owners(spec, found):
             raise InputError(
                 f"The cluster {name} already exists, and no run of this owner created it. "
@@ -276,21 +271,21 @@ class _Google(Provider):
         return [*super().not_in_identity(), *(f"metadata.{key}" for key in _IMPLIED_METADATA)]
 
     def absent(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> bool:
-        options = self._scope(spec) | {"cluster": _name(spec), "kubeconfig": self.kubeconfig_file}
+        options = self._scope(spec) | {"cluster": cluster_name(spec), "kubeconfig": self.kubeconfig_file}
         removed = playbook.call("gke_teardown", options | {"remove": ["clusters"]})
         cluster.note_duration("delete", removed["delete_seconds"])
-        return f"cluster {_name(spec)}" in removed["deleted"]
+        return f"cluster {cluster_name(spec)}" in removed["deleted"]
 
     def remove_extras(self, spec: ClusterSpec, cluster: Cluster, playbook: Playbook) -> None:
         if cluster.created_repository:
-            playbook.call("gke_teardown", self._scope(spec) | {"cluster": _name(spec), "remove": ["images"]})
+            playbook.call("gke_teardown", self._scope(spec) | {"cluster": cluster_name(spec), "remove": ["images"]})
 
     def remove_leftovers(self, spec: ClusterSpec, playbook: Playbook) -> None:
         playbook.call("gke_teardown", self._scope(spec) | {"cluster": spec.name, "warn_of_others": True})
 
     def kept_notice(self, spec: ClusterSpec, cluster: Cluster) -> str:
         state = "is still there, and costs" if cluster.connection else "may be there, and cost"
-        return f"The cluster {_name(spec)} {state} money. teardown.yml removes it."
+        return f"The cluster {cluster_name(spec)} {state} money. teardown.yml removes it."
 
     def plan_facts(self, spec: ClusterSpec, *, teardown: bool) -> dict[str, Any]:
         if teardown:
@@ -321,89 +316,17 @@ class _Google(Provider):
         return self.location if is_zone(self.location) and not self.autopilot else None
 
     def _place(self, spec: ClusterSpec) -> dict[str, Any]:
-        return {"name": _name(spec), "location": self.region if self.autopilot else self.location}
+        return {"name": cluster_name(spec), "location": self.region if self.autopilot else self.location}
 
     def _labels(self, spec: ClusterSpec) -> dict[str, str]:
-        return run_labels.of(spec.run_id or _name(spec), spec.owner, _name(spec))
+        return run_labels.of(spec.run_id or cluster_name(spec), spec.owner, cluster_name(spec))
 
     def _scope(self, spec: ClusterSpec) -> dict[str, Any]:
         """The options by which gke_teardown finds what is the run's, or without a run id the owner's."""
         return spec.account.options | {"location": self.region, "run_id": spec.run_id, "owner": spec.owner}
 
 
-@dataclass(frozen=True)
-class Gke(_Google):
-    name = "gke"
-    description = "creates a GKE Standard cluster, which costs money"
-    autopilot = False
-    default_dns_timeout = 600
-
-    machine_type: str | None = setting(kinds.TEXT, "The machines of GKE's default pool. By default C(n4-standard-2).")
-    min_nodes: int | None = setting(
-        _NODES, "The fewest nodes of that pool in each zone, which it starts with. By default 3."
-    )
-    max_nodes: int | None = setting(_NODES, "Its most nodes in each zone. By default 50.")
-
-    def for_benchmark(self, settings: Settings) -> Self:
-        pool = {"machine_type": self.machine_type, "min_nodes": self.min_nodes, "max_nodes": self.max_nodes}
-        options = gke_options.for_standard(self.gke_options or {}, pool)
-        return replace(super().for_benchmark(settings), cluster_options=options)
-
-    def _load_pool_size(self) -> dict[str, Any] | None:
-        nodes = math.ceil(self.load_workers / _WORKERS_A_LOAD_NODE)
-        return {"name": gke_options.LOAD_POOL, "machine_type": _LOAD_MACHINE, "nodes": nodes} if nodes else None
-
-    def _add_to_cluster(
-        self, spec: ClusterSpec, cluster: Cluster, made: Result, labels: dict[str, str], playbook: Playbook
-    ) -> None:
-        cluster.gpus = [
-            demand_of_pool(pool["name"], self.cluster_options) for pool in made["node_pools"] if pool["accelerator"]
-        ]
-        size = self._load_pool_size()
-        if not size:
-            return
-        inherited = {key: self.cluster_options.get(key) for key in ("service_account", "scopes", "enable_autoupgrade")}
-        load_pool = {
-            "location": made["location"],
-            "cluster": _name(spec),
-            "name": size["name"],
-            "machine_type": size["machine_type"],
-            "num_nodes": size["nodes"],
-            "node_locations": sorted(made["node_pools"][0]["locations"])[:1],
-            "node_labels": {LOAD_NODES: "true"},
-            "node_taints": [f"{LOAD_NODES}=true:NoSchedule"],
-            "labels": labels,
-        }
-        playbook.call("gke_node_pool", spec.account.options | inherited | load_pool)
-
-
-@dataclass(frozen=True)
-class Autopilot(_Google):
-    name = "autopilot"
-    description = "creates an Autopilot cluster, which costs money"
-    autopilot = True
-    default_dns_timeout = 120
-
-    def for_benchmark(self, settings: Settings) -> Self:
-        return replace(
-            super().for_benchmark(settings),
-            cluster_options=gke_options.for_autopilot(self.gke_options or {}),
-            dns_timeout=min(settings.workload.ready_timeout, self.default_dns_timeout),
-        )
-
-    def _wait_for_dns(self, cluster: Cluster, playbook: Playbook) -> float | None:
-        """Without a workload it may have no node for DNS to run on. The wait for the steady state then covers it."""
-        try:
-            return super()._wait_for_dns(cluster, playbook)
-        except ModuleFailedError:
-            return None
-
-    def not_in_identity(self) -> list[str]:
-        """Autopilot chooses machines anew each time."""
-        return [*super().not_in_identity(), "machine_types"]
-
-
-def _name(spec: ClusterSpec) -> str:
+def cluster_name(spec: ClusterSpec) -> str:
     return spec.name or run_labels.resource_name(spec.run_id or "")
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from .autopilot import Autopilot
 from .base import Provider
 from .existing import Existing
-from .google import Autopilot, Gke
+from .gke import Gke
 from .local import Local
 
 _ALL: tuple[type[Provider], ...] = (Local, Existing, Gke, Autopilot)
