@@ -199,13 +199,17 @@ class LoadStartLine(TypedDict):
 
 
 class StageLine(TypedDict):
-    """A stage begins. It has either `rate` or `users`."""
+    """A stage begins. It has either `rate` or `users`. A replay is one stage. rates.py gives the rate over time."""
 
     type: Literal["stage"]
     at: Moment
     number: int  # From 1.
     duration: NotRequired[float]  # Seconds. A locustfile's own shape does not tell it.
-    rate: NotRequired[float]  # Requests a second.
+    rate: NotRequired[float]  # Requests a second. Of a ramp the first rate, and of a curve the mean.
+    to: NotRequired[float]  # A ramp's rate at its end.
+    curve: NotRequired[list[list[float]]]  # Pairs of seconds since `at` and a rate, which holds until the next pair.
+    arrivals: NotRequired[Literal["poisson"]]  # Without it they are even.
+    seed: NotRequired[int]
     users: NotRequired[int]
     spawn_rate: NotRequired[float]  # Users a second.
     drain: NotRequired[bool | str]  # True, or a node's name.
