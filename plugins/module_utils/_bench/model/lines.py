@@ -226,17 +226,44 @@ class Counts(TypedDict):
     stalled_s: float  # For how long the generator stood still.
 
 
-class LoadLine(Counts):
+class Timings(TypedDict):
+    """Of some requests that ended in one second. Each is counts by milliseconds, as latency.py makes them."""
+
+    latency: dict[str, int]  # Of good answers, timeouts, and other failures that took a second or more.
+    timed_out: NotRequired[dict[str, int]]  # The part of `latency` that is only a lower bound. Left out if empty.
+    # The same requests as `latency`, until the first chunk of the answer. One that was not streamed, or got no chunk,
+    # counts with its latency. Left out if that is true of them all.
+    first_chunk: NotRequired[dict[str, int]]
+
+
+class Ended(Timings):
+    """Some of the requests that ended in one second."""
+
+    ok: int
+    failed: int
+
+
+class EndpointSecond(Ended):
+    """One endpoint's part of a second."""
+
+    sent: int
+    between_chunks: NotRequired[dict[str, int]]  # The pauses within its streamed answers, counted as they end.
+
+
+class LoadLine(Counts, Timings):
     """The second that ends at `at`. With workers it holds their sums, and the longest `stalled_s`."""
 
     type: Literal["load"]
     at: Moment
     second: int  # From 0.
     failed: dict[str, int]  # By cause.
-    latency: dict[str, int]  # Counts by milliseconds, as latency.py makes them.
     pods: dict[str, int]  # Good answers, by the pod that gave them.
     first_answers: dict[str, Moment]  # Of the pods that answered for the first time.
     locust: dict[str, float]  # A row of Locust's history, by PerfKitBenchmarker's names.
+    # Of the requests that ended in this second, those that were due in an earlier one, by that `second`. The rest were
+    # due in this one. A locustfile's request is due when it begins. Only older records lack the key.
+    due_earlier: NotRequired[dict[str, Ended]]
+    endpoints: NotRequired[dict[str, EndpointSecond]]  # By name, with `requests`, a locustfile or streamed answers.
 
 
 class LoadEndLine(TypedDict):
