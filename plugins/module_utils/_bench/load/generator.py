@@ -17,7 +17,7 @@ from ..model.lines import RecordLine, WorkerLine, WorkerLostLine
 from ..model.request import Request
 from ..model.stages import Stage
 from .child import Child
-from .engine.protocol import GeneratorOutput, GeneratorPlan, GeneratorReady, Order, ProbeResult, Refused
+from .engine.protocol import GeneratorOutput, GeneratorPlan, GeneratorReady, Order, ProbeFailure, ProbeResult, Refused
 from .remote.pool import MAX_SILENCE_SECONDS, WorkerPool, silence_timeout
 
 if TYPE_CHECKING:  # Ansible packs for a module only what it sees imported.
@@ -64,9 +64,13 @@ class Generator:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, tb: TracebackType | None) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        """End the generator and its workers, and with them any load. Requests in flight are dropped."""
         self._cleanup.close()
 
-    def probe(self, request: Request, timeout: float) -> str | None:
+    def probe(self, request: Request, timeout: float) -> ProbeFailure | None:
         """None after a good answer to each process that will send load, else what happened."""
         self._send({"type": "probe", "request": asdict(request), "timeout": timeout})
         return self._wait_for(self._probes, "the workload's answer", self._timeout + timeout)["failure"]

@@ -81,7 +81,7 @@ class SteadyStateWait:
         for url in self._candidate_urls():
             request = replace(self._job.request, url=join_url(url, self._job.request.path))
             if failure := self._generator.probe(request, self._job.ready_timeout):
-                self._probe_failure = failure
+                self._probe_failure = failure["text"]
                 continue
             self._request, self._answered = request, True
             if self._job.workload.service:

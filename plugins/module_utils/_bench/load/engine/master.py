@@ -69,11 +69,12 @@ class Master:
         message = self._transport.deliver(envelope["message"])
         self._names[message.node_id] = envelope["worker"]
 
-    def probe(self, request: Request, timeout: float) -> str | None:
+    def probe(self, request: Request, timeout: float) -> protocol.ProbeFailure | None:
         """None after a good answer to every worker, else what happened to one of them."""
         for reply in self._ask({"type": "probe", "request": asdict(request), "timeout": timeout}):
             if reply.value:
-                return f"from {reply.worker}, {reply.value}"
+                failure: protocol.ProbeFailure = reply.value
+                return {**failure, "text": f"from {reply.worker}, {failure['text']}"}
         return None
 
     def play(self, request: Request, stages: list[Stage]) -> None:

@@ -71,9 +71,16 @@ class GeneratorReady(TypedDict):
     bundle: Bundle | None  # If there are workers.
 
 
+class ProbeFailure(TypedDict):
+    # `unreachable`: no connection, and no refusal either. `broken`: a connection, and no whole answer on it.
+    cause: Literal["unreachable", "refused", "certificate", "broken", "status"]
+    status: int | None
+    text: str
+
+
 class ProbeResult(TypedDict):
     type: Literal["probed"]
-    failure: str | None
+    failure: ProbeFailure | None
 
 
 Order = ProbeOrder | PlayOrder | Envelope

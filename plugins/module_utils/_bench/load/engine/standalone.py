@@ -17,6 +17,7 @@ from .history import history_row
 from .locust_patches import wait_until_spawned
 from .locustfile import initialise
 from .probe import probe
+from .protocol import ProbeFailure
 from .scheduler import StageScheduler
 from .spawner import EvenSpawner
 
@@ -29,7 +30,7 @@ class Standalone:
         self._runner = environment.create_local_runner()
         self._spawner = EvenSpawner(self._runner, clock)
 
-    def probe(self, request: Request, timeout: float) -> str | None:
+    def probe(self, request: Request, timeout: float) -> ProbeFailure | None:
         return probe(request, timeout)
 
     def play(self, request: Request, stages: list[Stage]) -> None:
