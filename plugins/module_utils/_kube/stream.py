@@ -36,6 +36,7 @@ class Event:
     listed: bool = False  # Found by a list, so it happened at some unknown time before `at`.
     error: KubeError | None = None
     fatal: bool = False
+    resumed: bool = False  # Of `synced`: the watch went on from its last change, and needed no list.
 
 
 class Stream(threading.Thread):
@@ -95,11 +96,11 @@ class Stream(threading.Thread):
         self._emit(Event(self._source, "lost", self.heard_at, error=error, fatal=fatal))
         return not fatal or self._ever_listed  # Whoever can bear a gap may see it end.
 
-    def _note_connected(self) -> None:
+    def _note_connected(self, *, resumed: bool) -> None:
         self.heard_at = self._now()
         if not self._connected:
             self._connected = True
-            self._emit(Event(self._source, "synced", self.heard_at))
+            self._emit(Event(self._source, "synced", self.heard_at, resumed=resumed))
 
     def _list(self) -> None:
         items, version = self._client.list(self._selection)
@@ -111,7 +112,7 @@ class Stream(threading.Thread):
             if uid not in before or before[uid]["metadata"]["resourceVersion"] != item["metadata"]["resourceVersion"]:
                 self._emit(Event(self._source, "put", at, item, listed=True))
         self._version, self._ever_listed = version, True
-        self._note_connected()
+        self._note_connected(resumed=False)
 
     def _watch(self) -> None:
         query = {
@@ -131,7 +132,7 @@ class Stream(threading.Thread):
             if self._now() - self.heard_at > _HANDOVER_SECONDS and self._connected:
                 self._disconnect(UnreachableError("The API server was slow to reopen the watch."))
             self._denied_at = None
-            self._note_connected()
+            self._note_connected(resumed=True)
             self._follow(response, overdue=self._now() + limit)
         except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
             cause = error.__cause__ or error

@@ -8,19 +8,25 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._kube.resources import dig
+from ..model import words
 from ..model.lines import HpaLine
 from ..model.quantity import amount
+from ..model.resolution import SYNC_PERIOD_SECONDS
 from .curve import Curve
+from .resolution import find_resolution
 from .timeline import Timeline
 
-# The defaults of Kubernetes and metrics-server. Only a local cluster's record tells of others.
-SYNC_PERIOD_SECONDS = 15
-_METRICS_RESOLUTION_SECONDS = 15
+# The defaults of Kubernetes.
 _TOLERANCE = 0.1
 _SCALE_DOWN_WINDOW_SECONDS = 300
 
-# Which field of a metric holds the value, by the type of its target.
-_VALUE_FIELDS = {"Utilization": "averageUtilization", "AverageValue": "averageValue", "Value": "value"}
+# The fields that may hold a metric's target, in the order in which the controller looks for them.
+_TARGET_FIELDS = {
+    "Resource": ("averageValue", "averageUtilization"),
+    "ContainerResource": ("averageValue", "averageUtilization"),
+    "Pods": ("averageValue",),
+    "External": ("averageValue", "value"),
+}
 # The conditions with which the HPA explains that it does not scale, the gravest first.
 _OBSTACLES = (("ScalingActive", "False"), ("AbleToScale", "False"), ("ScalingLimited", "True"))
 
@@ -67,10 +73,13 @@ class Autoscaler:
         self._metrics: list[Mapping[str, Any]] = dig(self._spec, "metrics", default=[])
 
         settings = timeline.record.header["settings"]
-        resolution: float = settings.get("local_metrics_resolution") or _METRICS_RESOLUTION_SECONDS
         self.sync_period: float = settings.get("local_sync_period") or SYNC_PERIOD_SECONDS
+        only_pod_resources = all(metric["type"] in ("Resource", "ContainerResource") for metric in self._metrics)
+        self.resolution = find_resolution(timeline.record, self.sync_period, only_pod_resources=only_pod_resources)
         # The longest that a change of load or of replicas takes to reach a decision: a scrape, a sync, and a second.
-        self.max_lag = resolution + self.sync_period + 1
+        self.max_lag = self.resolution + self.sync_period + 1
+        # A reading is a mean over one resolution, so the first after a change shows only a part of it.
+        self.full_lag = 2 * self.resolution + self.sync_period
 
     # --- Its spec
 
@@ -119,18 +128,20 @@ class Autoscaler:
         """In order of time. Of several metrics the highest counts, as it does for the HPA."""
         found = []
         for line in self._lines:
-            if ratios := list(self._ratios(line)):
-                found.append(Reading(line["at"], max(ratios)))
+            if ratios := self.ratios(line):
+                found.append(Reading(line["at"], max(ratios.values())))
         return found
 
-    def _ratios(self, line: HpaLine) -> Iterator[float]:
+    def ratios(self, line: HpaLine) -> dict[str, float]:
+        """Each metric's reading over its target, by the metric's name. Of several with one name, the highest."""
+        found: dict[str, float] = {}
         for metric, status in zip(self._metrics, line["metrics"], strict=False):
-            source = _source_field(metric)
-            target = metric[source]["target"]
-            field = _VALUE_FIELDS.get(target["type"], "value")
-            current = dig(status, source, "current", field)
-            if current is not None:
-                yield amount(current) / amount(target[field])
+            field, target = _target(metric)
+            current = dig(status, _source_field(metric), "current", field)
+            if current is not None and target is not None:
+                name, ratio = _name(metric), amount(current) / amount(target)
+                found[name] = max(ratio, found.get(name, ratio))
+        return found
 
     @staticmethod
     def cpu_utilization(line: HpaLine) -> float | None:
@@ -174,12 +185,29 @@ def _source_field(metric: Mapping[str, Any]) -> str:
     return kind[0].lower() + kind[1:]
 
 
-def _describe_metric(metric: Mapping[str, Any]) -> str:
+def _target(metric: Mapping[str, Any]) -> tuple[str, str | float | None]:
+    """The field that the controller takes the metric's target from, and its value.
+
+    That is the field which is set, whatever the target's `type` says. Only for an Object does the type count.
+    """
+    target = metric[_source_field(metric)]["target"]
+    by_type = ("averageValue",) if target.get("type") == "AverageValue" else ("value",)
+    fields = _TARGET_FIELDS.get(metric["type"], by_type)
+    field = next((field for field in fields if field in target), fields[0])
+    return field, target.get(field)
+
+
+def _name(metric: Mapping[str, Any]) -> str:
+    """Such as "cpu", "cpu of app" or "queue_length"."""
     source = metric[_source_field(metric)]
-    name = source.get("name") or dig(source, "metric", "name")
-    target = source["target"]
-    value = target.get("averageValue") or target.get("value") or f"{target.get('averageUtilization')}%"
-    return f"{name} at {value}"
+    name = str(source.get("name") or dig(source, "metric", "name"))
+    return f"{name} of {source['container']}" if "container" in source else name
+
+
+def _describe_metric(metric: Mapping[str, Any]) -> str:
+    field, target = _target(metric)
+    unit = "%" if field == "averageUtilization" else ""
+    return f"{_name(metric)} at {words.setting(target)}{unit}"
 
 
 def _describe_behavior(rules: Mapping[str, Any]) -> str:

@@ -2,37 +2,24 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from ..model.lines import LostLine, ObjectLine, PodLine, Source, StageLine
+from ..model.lines import ObjectLine, PodLine, Source, StageLine
 from ..model.reasons import Code
 from ..model.record import Record
 from .curve import Curve
+from .gaps import Gap, find_gaps
 from .missing import MissingError
 
 Object = TypeVar("Object", bound=ObjectLine)
 
 WATCHED: dict[Source, str] = {"target": "the scale target", "hpa": "the HPA", "pod": "the pods", "node": "the nodes"}
-# What a watch missed arrives just after it has reconnected, so a stamp from then is not the time of the change.
-_REPLAY_SECONDS = 1
 # A decision and its pods come over separate watches, so a pod may arrive first by this much.
 ORDER_SECONDS = 0.25
 # Stamps in the record are rounded, so moments that are closer than this are the same.
 ROUNDING_SECONDS = 1e-3
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A time in which one watch was disconnected. If it never reconnected, `end` is infinite."""
-
-    source: Source
-    start: float
-    end: float
-    reason: str
 
 
 class Timeline:
@@ -42,7 +29,9 @@ class Timeline:
         self.record = record
         self.start = record.load_start["at"] if record.load_start else record.header["at"]
         self.end = self._end()
-        self.gaps = [gap for source in WATCHED for gap in self._gaps(source) if gap.end > self.start]
+        self.gaps = [gap for source in WATCHED for gap in find_gaps(record, source) if gap.end > self.start]
+        # A long run behind a proxy has thousands of gaps that changed nothing.
+        self._telling_gaps = [gap for gap in self.gaps if gap.delayed or not gap.resumed]
 
     def _end(self) -> float:
         if self.record.load_end:
@@ -70,36 +59,26 @@ class Timeline:
         ends = [*(stage["at"] for stage in stages[1:]), self.end]
         return list(zip(stages, ends, strict=False))
 
-    def _gaps(self, source: Source) -> Iterator[Gap]:
-        connections = [line["at"] for line in self.record.synced if line["source"] == source]
-        if not connections:
-            yield Gap(source, self.record.header["at"], math.inf, "The watch never connected.")
-        losses_by_end: dict[float, list[LostLine]] = {}
-        for loss in self.record.lost:
-            if loss["source"] == source:
-                end = next((at for at in connections if at > loss["at"]), math.inf)
-                losses_by_end.setdefault(end, []).append(loss)
-        for end, losses in losses_by_end.items():
-            yield Gap(source, losses[0]["at"], end, " Then: ".join(loss["reason"] for loss in losses))
-
     @property
     def coverage(self) -> float | None:
         """The share of the load's time in which all watches were connected."""
-        return 1 - self.gap_share(*WATCHED) if self.has_load else None
+        return 1 - self._share_of(self.gaps) if self.has_load else None
 
     def gap_share(self, *sources: Source) -> float:
-        """The share of the load's time in which any of these watches was disconnected."""
-        gaps = sorted((gap for gap in self.gaps if gap.source in sources), key=lambda gap: gap.start)
+        """The share of the load's time in which any of these watches may have missed a change, or got it much later."""
+        return self._share_of(gap for gap in self._telling_gaps if gap.source in sources and not gap.is_brief_pause)
+
+    def _share_of(self, gaps: Iterable[Gap]) -> float:
         seconds, counted_until = 0.0, self.start
-        for gap in gaps:
+        for gap in sorted(gaps, key=lambda gap: gap.start):
             end = min(gap.end, self.end)
             seconds += max(end - max(gap.start, counted_until), 0)
             counted_until = max(counted_until, end)
         return seconds / (self.end - self.start)
 
     def has_gap(self, source: Source, start: float, end: float) -> bool:
-        """Whether the watch may have missed or delayed a change at any moment from `start` to `end`."""
-        return any(gap.source == source and gap.start < end and start < gap.end + _REPLAY_SECONDS for gap in self.gaps)
+        """Whether the watch may have missed a change from `start` to `end`, or delayed one at either moment."""
+        return any(gap.source == source and gap.spoils(start, end) for gap in self._telling_gaps)
 
     def require_watch(self, source: Source, start: float, end: float) -> None:
         """Give up a figure if the watch that it relies on has a gap from `start` to `end`."""

@@ -10,6 +10,7 @@ To add a figure:
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Any, Literal
@@ -107,6 +108,10 @@ class Figure:
             found = found[key]
         value: float | None = found
         return value
+
+    def is_lower_bound_in(self, part: Mapping[str, Any]) -> bool:
+        """Whether the true value may be higher than that in the part, as a latency's is if requests timed out."""
+        return self.key in part.get("lower_bounds", ())
 
     def reason_in(self, part: Explained) -> Reason | None:
         """Why it is missing from that part. None if it has a value."""

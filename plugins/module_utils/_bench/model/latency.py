@@ -32,3 +32,19 @@ def percentile(histogram: Histogram, percent: float) -> float | None:
         if rank <= 0:
             return float(key)
     return None
+
+
+def is_lower_bound(milliseconds: float | None, timed_out: Histogram) -> bool:
+    """Whether a percentile would have been higher, had the requests that timed out been waited for."""
+    return milliseconds is not None and any(float(key) <= milliseconds for key in timed_out)
+
+
+def slowest(histogram: Histogram, count: int) -> Histogram:
+    """The part of the histogram that holds that many of its slowest requests."""
+    found = {}
+    for key in sorted(histogram, key=float, reverse=True) if count > 0 else ():
+        found[key] = min(histogram[key], count)
+        count -= found[key]
+        if not count:
+            break
+    return found

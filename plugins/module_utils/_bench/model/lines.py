@@ -59,6 +59,7 @@ class BaselineLine(TypedDict):
     type: Literal["baseline"]
     at: Moment
     nodes: int
+    start_delay_s: NotRequired[float]  # For how long it had been reached by then.
 
 
 class EndLine(TypedDict):
@@ -77,6 +78,18 @@ class LifecycleLine(TypedDict):
     resource: str
     phase: Literal["create", "ready", "delete"]
     seconds: float
+
+
+class HostLine(TypedDict):
+    """How the CPU of the machine that ran the measurement was used, in about a second of the load. Shares of 0 to 1."""
+
+    type: Literal["host"]
+    at: Moment
+    seconds: float
+    local_cluster: bool  # The pods run on this machine.
+    other: float  # Work that is not the benchmark's and does not yield to it, and time that the hypervisor took.
+    spare: float  # Idle, or used by work at a lower priority.
+    pressure: float | None  # Of the time in which the benchmark waited for CPU. None if the kernel does not tell.
 
 
 # --- The cluster
@@ -149,6 +162,7 @@ class SyncedLine(TypedDict):
     type: Literal["synced"]
     at: Moment
     source: Source
+    resumed: NotRequired[bool]  # It went on from its last change without a new list, so it lost nothing.
 
 
 class PodUsage(TypedDict):
@@ -324,6 +338,7 @@ RecordLine = (
     | BaselineLine
     | EndLine
     | LifecycleLine
+    | HostLine
     | TargetLine
     | HpaLine
     | PodLine

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import gzip
 import json
 import os
 import sys
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +19,26 @@ from . import lines as typed
 
 FORMAT = 1
 FILE_NAME = "record.ndjson"
+# A stored record may have been compressed by gzip.
+FILE_NAMES = (FILE_NAME, f"{FILE_NAME}.gz")
+MAX_LINE_BYTES = 64 << 20
 
 # Any line, before its type is known.
 Line = dict[str, Any]
+
+
+def record_in(directory: Path) -> Path | None:
+    """The record's file in a run's folder, if it has one."""
+    return next((directory / name for name in FILE_NAMES if (directory / name).exists()), None)
+
+
+def stored_lines(path: Path) -> Iterator[bytes]:
+    """The lines of a record's file. One that is too long is refused before it fills the memory."""
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        for number, text in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
+            if len(text) > MAX_LINE_BYTES:
+                raise InputError(f"Line {number} of {path} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB.")
+            yield text
 
 
 class RecordWriter:
@@ -69,6 +89,7 @@ class Record:
         self.load_end: typed.LoadEndLine | None = self._only("load_end")
         self.end: typed.EndLine | None = self._only("end")
         self.lifecycle: list[typed.LifecycleLine] = self._by_type["lifecycle"]
+        self.host: list[typed.HostLine] = self._by_type["host"]
 
         self.targets: list[typed.TargetLine] = self._by_type["target"]
         self.hpas: list[typed.HpaLine] = self._by_type["hpa"]
@@ -103,8 +124,10 @@ class Record:
         """Read the record in a run's folder. A last line that was cut short, by a kill or a full disk, is left out."""
         path = directory / FILE_NAME
         try:
-            with path.open("rb") as file:
-                lines = list(_lines(file, path))
+            path = record_in(directory) or path
+            lines = list(_lines(stored_lines(path), path))
+        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+            raise InputError(f"Cannot read the record {path}: it is damaged, or was not made by gzip.") from error
         except OSError as error:
             raise InputError(f"Cannot read the record {path}: {error.strerror}.") from error
         if not lines or lines[0]["type"] != "run":
@@ -124,12 +147,18 @@ def _migrate(lines: list[Line], path: Path) -> list[Line]:
 
 
 def _lines(texts: Iterable[bytes], path: Path) -> Iterator[Line]:
+    begun = False
     for number, text in enumerate(texts, 1):
         try:
             line = json.loads(text, object_pairs_hook=_sharing_keys)
-        except ValueError:
+        except (ValueError, RecursionError):
             line = None
-        if isinstance(line, dict) and {"type", "at"} <= line.keys():
+        if isinstance(line, dict) and isinstance(line.get("type"), str) and isinstance(line.get("at"), int | float):
+            if line["type"] == "run" and begun:
+                raise InputError(
+                    f"{path} holds more than one record: another begins at line {number}. Give each run its own folder."
+                )
+            begun = True
             yield line
         elif text.strip() and text.endswith(b"\n"):
             raise InputError(f"Line {number} of {path} is not a line of a record.")

@@ -20,10 +20,12 @@ def number(value: float) -> str:
     return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
-def amount(value: float | None, unit: str = "") -> str:
+def amount(value: float | None, unit: str = "", *, at_least: bool = False) -> str:
     """A number with its unit's symbol. The unit `share` is shown as a percentage."""
     if value is None:
         return NOTHING
+    if at_least:
+        return f"at least {amount(value, unit)}"
     if unit == "share":
         return f"{number(value * 100)}%"
     if unit == "s" and value >= 1:
@@ -31,9 +33,10 @@ def amount(value: float | None, unit: str = "") -> str:
     return f"{number(value)} {unit}".rstrip()
 
 
-def unbroken(value: float | None, unit: str = "") -> str:
+def unbroken(value: float | None, unit: str = "", *, at_least: bool = False) -> str:
     """An amount for a page, where a line must not end between a number and its unit."""
-    return amount(value, unit).replace(" ", _NO_BREAK)
+    text = amount(value, unit).replace(" ", _NO_BREAK)
+    return f"at least {text}" if at_least and value is not None else text
 
 
 def seconds(value: float | None) -> str:

@@ -12,8 +12,8 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._kube.labels import LABEL_NAME
-from ..analysis.autoscaler import SYNC_PERIOD_SECONDS
 from ..model.objective import Criteria
+from ..model.resolution import SYNC_PERIOD_SECONDS
 from . import results, series
 from .playbook import Playbook
 from .settings import DECLARED, PREFIX, Settings, read_variables
@@ -50,9 +50,7 @@ class Plan:
     @property
     def judged_by(self) -> Criteria:
         """With the objective in full, so that a baseline is judged by it too, whatever its own was."""
-        criteria = self.settings.criteria
-        objective = criteria.objective
-        return Criteria(objective.latency_ms, objective.percentile, objective.error_rate, criteria.pod_capacity)
+        return self.settings.criteria.in_full()
 
 
 def make_plan(playbook: Playbook, *, teardown: bool = False) -> Plan:
@@ -80,6 +78,7 @@ def _runs(variants: list[Variant]) -> list[Run]:
     """Each repeat goes through all variants, so that a drift of the cluster is not taken for a setting's effect.
 
     The load would always begin just after a sync of the HPA. A random delay spreads the runs over the sync period.
+    The measurement stretches it if the cluster's metrics turn out to be slower than that.
     """
     settings = variants[0].settings
     series_id, series_dir = settings.results.run_id, settings.results.run_dir

@@ -56,7 +56,7 @@ class Observer:
         at = round(event.at, 4)
         if event.kind == "synced":
             self._gaps.pop(source, None)
-            return {"type": "synced", "at": at, "source": source}
+            return {"type": "synced", "at": at, "source": source, "resumed": event.resumed}
         if event.obj is None:
             return self._gap_line(source, at, event)
         return self._state_line(source, at, event, event.obj)

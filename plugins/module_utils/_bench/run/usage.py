@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ..._kube.client import Client
 from ..._kube.errors import KubeError
-from ..._kube.resources import Object, Resource, Selection
+from ..._kube.resources import Object, Resource, Selection, dig
 from ..model.lines import PodUsage, RecordLine, UsageLine
 from ..model.quantity import amount
 
@@ -35,8 +35,15 @@ class Usage:
             found = self._client.once("GET", self._selection.path, query=self._selection.query, seconds=2)
         except KubeError:
             return []
-        pods = (found["items"] or [])[:_MAX_PODS]
+        pods = list(filter(_has_cpu, found.get("items") or ()))[:_MAX_PODS]
         return [{"type": "usage", "at": now, "pods": [_pod_usage(each) for each in pods]}]
+
+
+def _has_cpu(metrics: Object) -> bool:
+    """To the HPA a pod has no metric if it comes without containers, or if one of them lacks the resource."""
+    containers = metrics.get("containers") or ()
+    complete = all(dig(each, "usage", "cpu") is not None for each in containers)
+    return bool(containers and complete and metrics.get("timestamp") and metrics.get("window"))
 
 
 def _pod_usage(metrics: Object) -> PodUsage:
@@ -45,5 +52,5 @@ def _pod_usage(metrics: Object) -> PodUsage:
         "pod": metrics["metadata"]["name"],
         "until": datetime.fromisoformat(metrics["timestamp"]).timestamp(),
         "window_s": sum(float(number) * _UNITS[unit] for number, unit in window),
-        "cpu": {each["name"]: amount(each["usage"].get("cpu", 0)) for each in metrics["containers"]},
+        "cpu": {each["name"]: amount(each["usage"]["cpu"]) for each in metrics["containers"]},
     }
