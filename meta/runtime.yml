@@ -2,6 +2,7 @@
 requires_ansible: ">=2.19.0,<2.23"
 action_groups:
   k8s:
+    - _render
     - drain
     - evict
     - gke_disk_labels

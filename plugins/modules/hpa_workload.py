@@ -10,7 +10,8 @@ short_description: Put a benchmark's workload into a namespace of its own, or re
 description:
   - Creates the namespace and applies the objects in it, all labelled C(scalebench.io/run).
   - It never adopts, changes or deletes a namespace or another cluster-wide object that the run did not create.
-    Cluster-wide objects that it does create are deleted with the namespace.
+    Cluster-wide objects that it does create are deleted with the namespace. A CRD that exists is used as it is.
+  - Objects that are Helm's install hooks are applied in Helm's order, and the task waits for their Jobs.
 author: scalebench.kube maintainers
 extends_documentation_fragment:
   - scalebench.kube.connection
@@ -39,7 +40,7 @@ options:
     elements: path
     default: []
   namespace:
-    description: The run's namespace. By default the one that the objects name, else C(fib).
+    description: The run's namespace, to which the objects are moved. By default the one that they name, else C(fib).
     type: str
   run_id:
     description: The run. Required for O(state=present).
@@ -67,6 +68,10 @@ options:
   job_file:
     description: A file with that job.
     type: path
+  secrets:
+    description: Texts within the objects that no message, diff or result may show.
+    type: list
+    elements: str
   wait:
     description: For O(state=present), wait until the Deployments and StatefulSets are ready.
     type: bool
@@ -119,6 +124,7 @@ from ..module_utils._task import Task
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.workload.deployment import deploy
     from ..module_utils._bench.workload.manifests import check_job, describe, gather, gpus_of
+    from ..module_utils._bench.workload.relocation import relocate
     from ..module_utils._bench.workload.removal import remove
     from ..module_utils._kube.admission import leave_users_to_openshift
     from ..module_utils._kube.apply import Applier
@@ -130,15 +136,17 @@ def run(params: Params, task: Task) -> Result:
         applier = Applier(Client.from_params(params, task), deadline, given["namespace"])
         return remove(applier, params["run_id"], params["owner"])
     objects = gather(params["definition"], params["files"])
+    warnings = relocate(objects, given["namespace"])
     workload = describe(objects, needs_service=params["needs_service"], **given)
     if params["job"] or params["job_file"]:
         check_job(params["job"], params["job_file"], workload.namespace)
-    result = {"changed": False, "workload": asdict(workload), "gpus": gpus_of(objects, given["scale_target"])}
+    gpus = gpus_of(objects, given["scale_target"])
+    result: Result = {"changed": False, "workload": asdict(workload), "gpus": gpus}
     if params["state"] == "present":
         applier = Applier(Client.from_params(params, task), deadline, workload.namespace)
         leave_users_to_openshift(applier.client, objects, deadline)
         result |= deploy(applier, objects, params["run_id"], params["owner"], wait=params["wait"])
-    return result
+    return result | {"warnings": warnings + result.get("warnings", [])}
 
 
 MODULE = Module(
@@ -155,6 +163,7 @@ MODULE = Module(
         "port": {"type": "str"},
         "job": {"type": "raw"},
         "job_file": {"type": "path"},
+        "secrets": {"type": "list", "elements": "str", "no_log": True},
         "wait": {"type": "bool", "default": False},
         "timeout": {**DURATION, "default": 600},
         **CONNECTION_SPEC,

@@ -118,7 +118,7 @@ def _pair_with_baseline(baselines: list[Group], candidates: list[Group]) -> None
 def _swept(names: list[str], groups: list[Group]) -> list[str]:
     """Those of the names that belong to a setting which a sweep varied."""
     swept = {name for group in groups for run in group.members for name in run.swept}
-    return [name for name in names if name.split(".")[0] in swept]
+    return [name for name in names if any(name == each or name.startswith(f"{each}.") for each in swept)]
 
 
 def _distinguishing(groups: list[Group]) -> list[str]:

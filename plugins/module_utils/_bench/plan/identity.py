@@ -15,10 +15,9 @@ from ..._kube.resources import HPAS, Object, dig
 from ..._values import as_text
 from ..._yaml import read_bytes
 from ..model.lines import Identity
-from ..model.outline import object_digest
+from ..model.outline import object_digest, of_pod_template
 from ..model.secrets import HIDDEN, fingerprint, is_credential, might_be_secret
 from ..model.setting import identity
-from ..workload.manifests import gather
 from .manifests import Manifests, template_variables
 from .playbook import Playbook
 from .providers.base import Cluster
@@ -41,7 +40,7 @@ def of_variant(variant: Variant, manifests: Manifests, hpa: str, cluster: Cluste
     settings: dict[str, Any] = {}
     for group in variant.settings:
         settings |= identity(group)
-    for name, value in variant.swept.items():
+    for name, value in variant.public_swept.items():
         if name in DECLARED and settings[name] is None:  # Such as manifests, whose paths name the sweep's groups.
             settings[name] = [_relative(each) for each in value] if isinstance(value, list) else _relative(value)
     objects = _users_objects(variant, manifests)
@@ -52,9 +51,26 @@ def of_variant(variant: Variant, manifests: Manifests, hpa: str, cluster: Cluste
             key = f"variables.{name}" if name in DECLARED or name in _FOUND else name
             settings[key] = _of_variable(name, variables, objects, playbook)
     ignored = variant.settings.provider.not_in_identity()
-    if not variant.settings.workload.manifests:
+    if not variant.settings.workload.is_users:
         ignored.append("pod_template")  # The built-in workload follows from its settings.
+    ignored += _random_in_pod_templates(manifests)
     return {"settings": settings, "ignored": ignored}
+
+
+def _random_in_pod_templates(manifests: Manifests) -> Iterator[str]:
+    """The names of what a chart makes anew for each run, such as `pod_template.annotations.rollme`."""
+    for pair in zip(manifests.definition, manifests.stable_definition, strict=True):
+        rendered, stable = (dig(obj, "spec", "template") for obj in pair)
+        if rendered != stable:
+            yield from _differing(of_pod_template(rendered), of_pod_template(stable), "pod_template")
+
+
+def _differing(first: Any, second: Any, name: str) -> Iterator[str]:
+    if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
+        for key, value in first.items():
+            yield from _differing(value, second[key], f"{name}.{key}")
+    elif first != second:
+        yield name
 
 
 def _relative(path: str) -> str:
@@ -74,7 +90,7 @@ def _not_in_the_subject(objects: list[Object], hpa: str) -> list[Object]:
 
 def _users_objects(variant: Variant, manifests: Manifests) -> list[Object]:
     """Of the manifests and the job. A namespace is no part of the identity."""
-    objects = gather(manifests.definition, manifests.files) if variant.settings.workload.manifests else []
+    objects = manifests.stable_objects if variant.settings.workload.is_users else []
     job = read_bytes(manifests.job_file) if manifests.job_file else manifests.job
     if job:
         objects += objects_in(job, "the job", generate_name=True)

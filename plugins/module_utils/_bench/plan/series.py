@@ -12,6 +12,7 @@ from ..._errors import InputError
 from ..._values import Range
 from ..model import kinds
 from ..model.setting import Setting, setting
+from . import chart_values
 
 MAX_RUNS = 200
 
@@ -29,8 +30,9 @@ class SeriesSettings:
     sweep: dict[str, Any] | None = setting(
         kinds.DICTIONARY,
         "Lists of values by the setting's name, such as C(target_cpu). Every combination is a variant. It takes the "
-        f"settings of the workload and the load, and variables that your own templates use. At most {MAX_RUNS} runs in "
-        "all.",
+        "settings of the workload and the load, a chart's values such as C(values.image.tag), and variables that your "
+        f"own templates use. At most {MAX_RUNS} runs in all.",
+        hide=chart_values.public_sweep,
         identity=False,
     )
     settle_timeout: float = setting(
@@ -51,7 +53,7 @@ class SeriesSettings:
 def combinations(series: SeriesSettings, declared: Mapping[str, Setting]) -> list[dict[str, Any]]:
     """Every combination of the sweep's values, checked. Without a sweep that is one, which changes nothing.
 
-    A name that is not `declared` is a variable for the user's templates.
+    A name that is not `declared` is a chart's value, or a variable for the user's templates.
     """
     axes: dict[str, list[Any]] = {}
     for key, values in (series.sweep or {}).items():
@@ -68,8 +70,12 @@ def combinations(series: SeriesSettings, declared: Mapping[str, Setting]) -> lis
 def _axis(name: str, values: Any, declared: Setting | None) -> list[Any]:
     if declared and not declared.sweepable:
         raise InputError(f"hpa_bench_sweep cannot vary {name}: it varies the workload and the load, on one cluster.")
-    if isinstance(values, str):
+    if isinstance(values, str) and chart_values.is_swept_value(name):
+        values = chart_values.axis_from_text(values, name)
+    elif isinstance(values, str):
         values = [each.strip() for each in values.split(",")]
+    if name == "values" and isinstance(values, dict):
+        raise InputError("hpa_bench_sweep names a chart's value by its keys, as in values.image.tag: [v1, v2]")
     if not isinstance(values, list) or not values or any(each in (None, "") for each in values):
         raise InputError(f"hpa_bench_sweep needs a list of values for {name}, such as [50, 70, 90].")
     if declared:

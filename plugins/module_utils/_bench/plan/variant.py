@@ -11,51 +11,66 @@ from ..._names import nearest
 from ..model.request import has_own_path
 from ..model.secrets import digest, is_credential
 from ..model.setting import settings_of
-from . import built_in, built_in_manifests, load
+from . import built_in, built_in_manifests, chart_values, load
 from .account import GoogleAccount
 from .built_in import BuiltInSettings
 from .playbook import Playbook
 from .providers.registry import PROVIDERS
 from .settings import DECLARED, PREFIX, Settings, with_files_found
+from .sources import with_sources_found
 from .templates import variables_read_by
-from .workload import FOR_MANIFESTS
+from .workload import FOR_A_CHART, FOR_MANIFESTS
 
 
 @dataclass(frozen=True)
 class Variant:
     settings: Settings
-    swept: dict[str, Any]  # The sweep's values that make it, of settings and of the templates' variables.
+    swept: dict[str, Any]  # The sweep's values that make it, of settings, a chart's values and templates' variables.
 
     @property
     def template_variables(self) -> dict[str, Any]:
-        return {name: value for name, value in self.swept.items() if name not in DECLARED}
+        others = (*DECLARED, *self.swept_values)
+        return {name: value for name, value in self.swept.items() if name not in others}
+
+    @property
+    def swept_values(self) -> dict[str, Any]:
+        """The chart's, by names such as `values.image.tag`."""
+        return {name: value for name, value in self.swept.items() if chart_values.is_swept_value(name)}
 
     @property
     def public_swept(self) -> dict[str, Any]:
         """With a digest in place of a credential."""
-        return {
-            name: digest(value) if is_credential(name) and isinstance(value, str) else value
-            for name, value in self.swept.items()
-        }
+        return {name: _public(name, value) for name, value in self.swept.items()}
+
+
+def _public(name: str, value: Any) -> Any:
+    if name == "values":
+        return chart_values.public_layers(value)
+    if chart_values.is_swept_value(name):
+        return chart_values.public_value(name, value)
+    return digest(value) if is_credential(name) and isinstance(value, str) else value
 
 
 def make_variant(given: Mapping[str, Any], swept: dict[str, Any], playbook: Playbook, *, teardown: bool) -> Variant:
     """`given` holds the settings that are set."""
     values = {**given, **{name: value for name, value in swept.items() if name in DECLARED}}
     _refuse_strays(values)
-    if not values.get("manifests"):
+    if not (values.get("manifests") or values.get("chart")):
         values.setdefault("path", built_in_manifests.PATH)
     settings = _completed(Settings.of(with_files_found(values, playbook)), playbook, teardown=teardown)
     variant = Variant(settings, swept)
     _check_template_variables(variant)
+    if variant.swept_values and not settings.workload.chart:
+        raise InputError(f"{PREFIX}sweep names {next(iter(variant.swept_values))}, and {PREFIX}chart is not set.")
     return variant
 
 
 def _completed(settings: Settings, playbook: Playbook, *, teardown: bool) -> Settings:
     """A teardown sends no load, so it needs no hosts for it, and no cluster that could run it."""
+    settings = replace(settings, workload=with_sources_found(settings.workload, playbook))
     size = settings.built_in.size or settings.provider.default_size
     settings = replace(settings, load=load.with_stages(settings.load, built_in.PROFILES[size], playbook))
-    if not settings.workload.manifests:
+    if not settings.workload.is_users:
         has_url = bool(settings.request.url)
         workload = built_in.complete(settings.built_in, size, disrupted=settings.load.disrupts, has_url=has_url)
         settings = replace(settings, built_in=workload)
@@ -79,10 +94,13 @@ def _refuse_strays(values: Mapping[str, Any]) -> None:
         providers = _providers_with(name, uploads=settings.results.uploads)
         if providers and chosen not in providers:
             refuse([name], f"is used only with {PREFIX}provider={' or '.join(providers)}, and the provider is {chosen}")
-    if settings.workload.manifests:
-        refuse(settings_of(BuiltInSettings), f"shapes the built-in workload, which {PREFIX}manifests replaces")
+    if settings.workload.is_users:
+        own = "chart" if settings.workload.chart else "manifests"
+        refuse(settings_of(BuiltInSettings), f"shapes the built-in workload, which {PREFIX}{own} replaces")
     else:
-        refuse(FOR_MANIFESTS, f"goes with {PREFIX}manifests, which is not set")
+        refuse(FOR_MANIFESTS, f"goes with {PREFIX}manifests or {PREFIX}chart, and neither is set")
+    if not settings.workload.chart:
+        refuse(FOR_A_CHART, f"goes with {PREFIX}chart, which is not set")
     if settings.request.url:
         refuse(("service", "port"), f"finds an address, and {PREFIX}url already gives one")
         if has_own_path(settings.request.url):

@@ -9,6 +9,7 @@ import yaml
 
 from ..._errors import InputError
 from ..model import words
+from ..model.secrets import digest
 from ..plan import manifests, public
 from ..plan.lock import lock
 from ..plan.plan import Plan, Run, make_plan
@@ -51,6 +52,7 @@ def check_inputs(context: Context) -> Result:
     """Returns, for each run, the names of its workload and the GPUs that it asks for."""
     plan = context.plan
     checked = [check_workload(variant, context.playbook) for variant in plan.variants]
+    _check_swept_values(plan.variants, checked)
     _check_generator(plan, context.playbook)
     if plan.settings.results.uploads:
         options = upload_options(context) | {"state": "checked", "timeout": _UPLOAD_CHECK_SECONDS}
@@ -64,7 +66,8 @@ def check_inputs(context: Context) -> Result:
 
 def check_workload(variant: Variant, playbook: Playbook) -> Result:
     workload = variant.settings.workload
-    options = asdict(manifests.render(variant, Cluster(), playbook)) | {
+    rendered = manifests.render(variant, Cluster(), playbook)
+    options = rendered.options | {
         "state": "checked",
         "namespace": workload.namespace,
         "scale_target": workload.scale_target,
@@ -72,7 +75,20 @@ def check_workload(variant: Variant, playbook: Playbook) -> Result:
         "service": workload.service,
         "port": workload.port,
     }
-    return playbook.call("hpa_workload", options)
+    return playbook.call("hpa_workload", options) | {"digest": digest(rendered.stable_objects)}
+
+
+def _check_swept_values(variants: list[Variant], checked: list[Result]) -> None:
+    """Helm ignores a value that the chart does not know, and the sweep would compare the chart with itself."""
+    for name in variants[0].swept_values:
+        digests: dict[str, set[str]] = {}  # By the other swept settings.
+        for variant, each in zip(variants, checked, strict=True):
+            digests.setdefault(repr(variant.swept | {name: None}), set()).add(each["digest"])
+        if len(digests) < len(variants) and all(len(each) == 1 for each in digests.values()):
+            raise InputError(
+                f"hpa_bench_sweep varies {name}, and the chart renders the same objects for each value. "
+                "Check the name against `helm show values`, and that no other value turns that part off."
+            )
 
 
 def _check_generator(plan: Plan, playbook: Playbook) -> None:

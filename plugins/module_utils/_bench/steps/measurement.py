@@ -24,6 +24,7 @@ def deploy(context: Context) -> Result:
         "owner": results.owner,
         "definition": rendered.definition,
         "files": rendered.files,
+        "secrets": rendered.secrets,
         "scale_target": workload.scale_target,
         "needs_service": False,
         "wait": bool(workload.job),

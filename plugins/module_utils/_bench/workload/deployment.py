@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import Any
 
 from ..._errors import ScalebenchError
@@ -9,7 +10,8 @@ from ..._kube.apply import Applier
 from ..._kube.changes import Change
 from ..._kube.manifest import outcome
 from ..._kube.resources import NAMESPACES, Object, dig, title
-from .namespace import RUN_LABEL, create_namespace, refuse_foreign
+from . import hooks
+from .namespace import RUN_LABEL, create_namespace, refuse_foreign, run_of
 
 _KINDS_TO_WAIT_FOR = ("Deployment", "StatefulSet", "ReplicaSet")
 
@@ -45,7 +47,8 @@ def _plan(applier: Applier, objects: list[Object], run_id: str) -> list[Change]:
         objects = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": applier.namespace}}, *objects]
     for obj in objects:
         obj["metadata"]["labels"] = dig(obj, "metadata", "labels", default={}) | {RUN_LABEL: run_id}
-    found = applier.find(objects)
+    found = [change for change in applier.find(objects) if not _is_installed_definition(change)]
+    objects = [change.wanted for change in found]
     for change in found:
         is_cluster_wide = not change.wanted["metadata"].get("namespace")
         if is_cluster_wide and change.before is not None:
@@ -54,6 +57,12 @@ def _plan(applier: Applier, objects: list[Object], run_id: str) -> list[Change]:
         _tie_to_namespace(found, existing)  # As the first call did, so that a second one finds no change.
         objects = [_without_scaled_replicas(change) for change in found]
     return applier.plan(objects)
+
+
+def _is_installed_definition(change: Change) -> bool:
+    """A CRD that the cluster has of its own is used as it is, as Helm does. So it is never changed or deleted."""
+    is_definition = change.wanted["kind"] == "CustomResourceDefinition"
+    return is_definition and change.before is not None and run_of(change.before) is None
 
 
 def _without_scaled_replicas(change: Change) -> Object:
@@ -70,7 +79,16 @@ def _apply(applier: Applier, changes: list[Change], run_id: str, owner: str) -> 
         applier.client, namespace.wanted, run_id, owner, applier.deadline
     )
     _tie_to_namespace(changes, namespace.after)
-    applier.apply([change for change in changes if change is not namespace])
+    others = sorted((change for change in changes if change is not namespace), key=_phase)
+    for _, members in groupby(others, _phase):
+        together = list(members)
+        applier.apply(together)
+        if jobs := [change for change in together if hooks.runs_to_completion(change.wanted)]:
+            applier.wait_ready(jobs)
+
+
+def _phase(change: Change) -> tuple[int, int, bool]:
+    return hooks.phase(change.wanted)
 
 
 def _namespace_among(changes: list[Change]) -> Change:

@@ -11,10 +11,11 @@ from ..._gpu.demand import demand_of
 from ..._kube.documents import objects_in
 from ..._kube.resources import Object, dig, title
 from ..._yaml import read_bytes
+from .relocation import named_namespaces
 from .scaling import check_can_scale, choose_hpa, target_of
 from .services import choose_port, choose_service
 
-_DEFAULT_NAMESPACE = "fib"
+DEFAULT_NAMESPACE = "fib"
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,14 @@ def gpus_of(objects: list[Object], scale_target: str | None) -> dict[str, Any] |
 
 
 def _namespace(objects: list[Object], given: str | None) -> str:
-    named = {dig(obj, "metadata", "name" if obj["kind"] == "Namespace" else "namespace") for obj in objects}
-    names = sorted(filter(None, named | {given}))
+    names = sorted(filter(None, {*named_namespaces(objects), given}))
     if len(names) > 1:
         raise InputError(
             f"A run has one namespace, and the manifests and hpa_bench_namespace name several: {', '.join(names)}."
         )
-    name = str(names[0]) if names else _DEFAULT_NAMESPACE
+    name = str(names[0]) if names else DEFAULT_NAMESPACE
     if name == "default" or name.startswith("kube-"):
-        raise InputError(f"A run creates and deletes its own namespace, so it cannot be {name}. Name another.")
+        raise InputError(
+            f"A run creates and deletes its own namespace, so it cannot be {name}. Set hpa_bench_namespace to another."
+        )
     return name

@@ -60,7 +60,7 @@ def test_one_of_several_is_chosen_by_name(target):
         (app("web", resources={}), {}, "requests no cpu"),
         (app("web") + app("api"), {}, "Deployment/web, Deployment/api"),
         (app("web"), {"port": "81"}, "ports of Service web: 80"),
-        ([*app("web"), obj("ConfigMap", "c", "other")], {"namespace": "shop"}, "several: other, shop"),
+        ([*app("web"), obj("ConfigMap", "c", "other"), obj("Namespace", "shop")], {}, "several: other, shop"),
         (app("web"), {"namespace": "default"}, "cannot be default"),
     ],
 )

@@ -115,7 +115,7 @@ class GoogleProvider(Provider):
             raise InputError("hpa_bench_build_context is set, and hpa_bench_build_image is false. Set only one.")
         if self.builds_image and settings.built_in.image:
             raise InputError("hpa_bench_image names an image, and another is to be built. Ask for only one.")
-        if self.build_image and settings.workload.manifests and not self.build_context:
+        if self.build_image and settings.workload.is_users and not self.build_context:
             raise InputError("To build an image for hpa_bench_manifests, name its folder in hpa_bench_build_context.")
         if self.build_service_account:
             check_account(self.build_service_account, "hpa_bench_build_service_account")

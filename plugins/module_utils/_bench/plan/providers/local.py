@@ -127,7 +127,7 @@ def _name(spec: ClusterSpec) -> str:
 
 def _check_fit(settings: Settings, nodes: int) -> None:
     """Refuse a built-in workload whose first pods could not be scheduled. Each node offers all the cores."""
-    if settings.workload.manifests:
+    if settings.workload.is_users:
         return
     workload, cores = settings.built_in, os.cpu_count() or 1
     if (workload.min_replicas or 1) > cores // workload.requested_cores * nodes:
