@@ -8,6 +8,7 @@ action_groups:
     - gke_disk_labels
     - gpu_driver
     - gpu_wait
+    - hpa_deployed
     - hpa_measure
     - hpa_workload
     - job

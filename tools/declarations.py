@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from plugins.module_utils._bench.model.guard import GuardLimits
 from plugins.module_utils._bench.model.objective import Criteria
 from plugins.module_utils._bench.model.request import Request
 from plugins.module_utils._bench.model.setting import Setting, settings_of
@@ -29,7 +30,7 @@ _MAIN = [
 ]
 _TEARDOWN = [
     "Give it the run's variables. It removes the local cluster, or from an existing one the namespace if a run "
-    "created it.",
+    "created it. It puts back a deployed HPA that a run changed.",
     "On Google Cloud it deletes, by label, what your runs left in the location's region.",
 ]
 _FRAGMENT = '''{note}
@@ -54,6 +55,7 @@ def files() -> dict[Path, str]:
     return {
         ROOT / "roles/hpa_bench/meta/argument_specs.yml": f"---\n{_NOTE}\n{_role()}",
         ROOT / "plugins/doc_fragments/request.py": _fragment(settings_of(Request)),
+        ROOT / "plugins/doc_fragments/guard.py": _fragment(settings_of(GuardLimits)),
         ROOT / "plugins/doc_fragments/objective.py": _fragment(settings_of(Criteria)),
     }
 

@@ -8,15 +8,16 @@ DOCUMENTATION = r"""
 module: hpa_measure
 short_description: Load a workload and record how its autoscaler answers
 description:
-  - Waits until the workload answers, its HPA has metrics and its replicas are at the HPA's minimum. Then it sends the
-    load and writes C(record.ndjson), with the load of each second and every change of the scale target, the HPA, the
-    pods and the nodes.
+  - Waits until the workload answers, its HPA has metrics and its replicas are at the HPA's minimum, or steady if it is
+    O(deployed). Then it sends the load and writes C(record.ndjson), with the load of each second and every change of
+    the scale target, the HPA, the pods and the nodes.
   - It changes nothing in the cluster, unless a stage drains or evicts or the load comes from pods.
     M(scalebench.kube.hpa_report) judges the record and makes samples of it.
   - Where O(run_dir) already holds a whole record with the same settings, it does nothing.
 author: scalebench.kube maintainers
 extends_documentation_fragment:
   - scalebench.kube.connection
+  - scalebench.kube.guard
   - scalebench.kube.load
   - scalebench.kube.request
 attributes:
@@ -35,8 +36,18 @@ options:
     description: The name of the HPA. Its scale target is what is watched.
     type: str
     required: true
+  deployed:
+    description:
+      - Whether the workload was running before, perhaps with other traffic.
+      - The load then starts from the replicas that the HPA's reading calls for, also above its minimum. A workload
+        that does not answer fails within seconds.
+    type: bool
+    default: false
+  hpa_spec:
+    description: Stop and fail if the HPA's spec is ever not this one, as M(scalebench.kube.hpa_deployed) returns it.
+    type: dict
   service:
-    description: The LoadBalancer or NodePort Service to send load to. Required without O(url).
+    description: The Service to send load to. Required without O(url). A ClusterIP is used where it answers.
     type: str
   port:
     description: Where the Service has several ports, the name or number of one.
@@ -128,6 +139,8 @@ EXAMPLES = r"""
   scalebench.kube.hpa_measure:
     namespace: shop
     hpa: web
+    deployed: true
+    guard_error_rate: 5%
     url: http://shop.example.com/search?q=socks
     stages:
       - {duration: 1m, rate: 5}
@@ -144,10 +157,15 @@ nodes:
   description: How many nodes the cluster had in the steady state.
   returned: when load was sent
   type: int
+guard_tripped:
+  description: True, with the limit that was passed in the message.
+  returned: when the guard stopped the load
+  type: bool
 """
 
 from ..module_utils._ansible import Module, Params, Result
 from ..module_utils._bench.load.options import LOAD_SPEC
+from ..module_utils._bench.model.guard import GuardLimits
 from ..module_utils._bench.model.request import Request
 from ..module_utils._bench.model.setting import options_of
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
@@ -173,6 +191,8 @@ MODULE = Module(
     {
         "namespace": {"type": "str", "required": True},
         "hpa": {"type": "str", "required": True},
+        "deployed": {"type": "bool", "default": False},
+        "hpa_spec": {"type": "dict"},
         "service": {"type": "str"},
         "port": {"type": "str"},
         "load_from": {"type": "str", "choices": ["controller", "hosts", "pods"], "default": "controller"},
@@ -204,6 +224,7 @@ MODULE = Module(
             },
         },
         **LOAD_SPEC,
+        **options_of(GuardLimits),
         **options_of(Request),
         **CONNECTION_SPEC,
     },

@@ -15,6 +15,7 @@ description:
 author: scalebench.kube maintainers
 extends_documentation_fragment:
   - scalebench.kube.connection
+  - scalebench.kube.hpa_change
 attributes:
   check_mode:
     description: Predicts changes by the server's dry run.
@@ -53,11 +54,11 @@ options:
     description: Where there are several HPAs, the target of the one to measure, such as C(Deployment/web).
     type: str
   needs_service:
-    description: Whether the objects must hold a LoadBalancer or NodePort Service.
+    description: Whether the objects must hold a Service to send load to.
     type: bool
     default: true
   service:
-    description: Where there are several such Services, the one to send load to.
+    description: Where there are several Services, the one to send load to. By default a ClusterIP comes last.
     type: str
   port:
     description: Where the Service has several ports, the name or number of one.
@@ -116,6 +117,7 @@ objects:
 from dataclasses import asdict
 
 from ..module_utils._ansible import Module, Params, Result
+from ..module_utils._bench.model import hpa_change
 from ..module_utils._kube.options import CONNECTION_SPEC, REQUIRES
 from ..module_utils._options import DURATION
 from ..module_utils._task import Task
@@ -126,6 +128,7 @@ def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.workload.manifests import check_job, describe, gather, gpus_of
     from ..module_utils._bench.workload.relocation import relocate
     from ..module_utils._bench.workload.removal import remove
+    from ..module_utils._bench.workload.scaling import with_changed_hpa
     from ..module_utils._kube.admission import leave_users_to_openshift
     from ..module_utils._kube.apply import Applier
     from ..module_utils._kube.client import Client
@@ -137,6 +140,7 @@ def run(params: Params, task: Task) -> Result:
         return remove(applier, params["run_id"], params["owner"])
     objects = gather(params["definition"], params["files"])
     warnings = relocate(objects, given["namespace"])
+    objects = with_changed_hpa(objects, given["scale_target"], hpa_change.HpaChange(**params["hpa_change"] or {}))
     workload = describe(objects, needs_service=params["needs_service"], **given)
     if params["job"] or params["job_file"]:
         check_job(params["job"], params["job_file"], workload.namespace)
@@ -158,6 +162,7 @@ MODULE = Module(
         "run_id": {"type": "str"},
         "owner": {"type": "str", "default": ""},
         "scale_target": {"type": "str"},
+        "hpa_change": hpa_change.OPTION,
         "needs_service": {"type": "bool", "default": True},
         "service": {"type": "str"},
         "port": {"type": "str"},

@@ -280,6 +280,14 @@ class LoadLine(Counts, Timings):
     endpoints: NotRequired[dict[str, EndpointSecond]]  # By name, with `requests`, a locustfile or streamed answers.
 
 
+class GuardLine(TypedDict):
+    """Errors or latency passed a limit of the user's, and the load was stopped. No `load_end` follows."""
+
+    type: Literal["guard"]
+    at: Moment
+    text: str
+
+
 class LoadEndLine(TypedDict):
     type: Literal["load_end"]
     at: Moment
@@ -352,6 +360,7 @@ RecordLine = (
     | LoadStartLine
     | StageLine
     | LoadLine
+    | GuardLine
     | LoadEndLine
     | WorkerLine
     | ClockLine

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from decimal import Decimal
 from typing import Any
 
@@ -13,12 +13,14 @@ from ..._errors import InputError
 from ..._kube.labels import DNS_SUBDOMAIN
 from ..._values import PERCENT, SECONDS, Range
 from ..model import kinds
+from ..model.hpa_change import UTILIZATION, HpaChange
 from ..model.kinds import Key
 from ..model.setting import Kind, setting
 from . import behavior as hpa_behavior
 
 NO_LIMIT = "none"
 PROFILES = {"small": "quick", "perfkit": "rampup"}
+OF_THE_HPA = tuple(field.name for field in fields(HpaChange))
 
 _REPLICAS = kinds.whole_number(Range(1, 100_000))
 _TOLERATION = {
@@ -60,7 +62,7 @@ def _setting(kind: Kind, description: str) -> Any:
 
 @dataclass(frozen=True)
 class BuiltInSettings:
-    """All stay None where the user's manifests replace the built-in workload."""
+    """For a workload of the user's, only those of the HPA may be set. They then replace what its own HPA has."""
 
     size: str | None = _setting(
         kinds.choice(*PROFILES),
@@ -103,26 +105,39 @@ class BuiltInSettings:
     )
     service_type: str | None = _setting(
         kinds.choice("LoadBalancer", "NodePort", "ClusterIP"),
-        "The built-in Service's type. By default V(LoadBalancer). V(ClusterIP) needs O(url).",
+        "The built-in Service's type. By default V(LoadBalancer). "
+        "V(ClusterIP) needs load from pods, O(url), or a route to it.",
     )
     min_replicas: int | None = _setting(
-        _REPLICAS, "The HPA's minimum, at which the load starts. By default 1, or 5 for V(perfkit)."
+        _REPLICAS, "The HPA's minimum. By default that of your own HPA, else 1, or 5 for V(perfkit)."
     )
-    max_replicas: int | None = _setting(_REPLICAS, "The HPA's maximum. By default 8, or 250 for V(perfkit).")
+    max_replicas: int | None = _setting(
+        _REPLICAS, "The HPA's maximum. By default that of your own HPA, else 8, or 250 for V(perfkit)."
+    )
     target_cpu: int | None = _setting(
-        kinds.whole_number(Range(1, 10_000), PERCENT),
-        "The HPA's target, in percent of the CPU request, such as V(70) or V(70%). By default 70.",
+        kinds.whole_number(UTILIZATION, PERCENT),
+        "The HPA's target, in percent of the CPU request, such as V(70) or V(70%). By default that of your own HPA, "
+        "else 70.",
+    )
+    metric_targets: dict[str, Any] | None = _setting(
+        kinds.DICTIONARY,
+        "Targets for your own HPA's other metrics, by name, such as C(memory), C(requests_per_second) or, for one "
+        "container, C(app/cpu). Each is a percentage or a quantity, as the present target is.",
     )
     behavior: dict[str, Any] | None = _setting(
         hpa_behavior.KIND,
-        "The HPA's C(behavior), as in Kubernetes. Each key that you give replaces that of the default, which scales up "
-        "at once and down after 10 s, or 60 s for V(perfkit).",
+        "The HPA's C(behavior), as in Kubernetes. Each key that you give replaces that of your own HPA, or of the "
+        "built-in one, which scales up at once and down after 10 s, or 60 s for V(perfkit).",
     )
     max_unavailable: int | str | None = _setting(
         Kind({"type": "raw"}, _pods_or_share),
         "Gives the built-in workload a disruption budget of this many pods, or a share such as V(25%). By default 1 "
         "where a stage drains or evicts, and otherwise no budget.",
     )
+
+    @property
+    def hpa_change(self) -> HpaChange:
+        return HpaChange(**{name: getattr(self, name) for name in OF_THE_HPA})
 
     @property
     def requested_cores(self) -> Decimal:
@@ -165,7 +180,7 @@ _SIZES = {
 }
 
 
-def complete(given: BuiltInSettings, size: str, *, disrupted: bool, has_url: bool) -> BuiltInSettings:
+def complete(given: BuiltInSettings, size: str, *, disrupted: bool) -> BuiltInSettings:
     """The user's values over those of the size, checked against each other."""
     defaults = replace(_SIZES[size], size=size, max_unavailable=1 if disrupted else None)
     found = replace(defaults, **{name: value for name, value in asdict(given).items() if value is not None})
@@ -177,8 +192,8 @@ def complete(given: BuiltInSettings, size: str, *, disrupted: bool, has_url: boo
         )
     if found.readiness_delay and not found.readiness_probe:
         raise InputError("hpa_bench_readiness_delay needs hpa_bench_readiness_probe=true.")
-    if found.service_type == "ClusterIP" and not has_url:
-        raise InputError("A ClusterIP Service cannot be reached from outside. Set hpa_bench_url as well.")
+    if found.metric_targets:
+        raise InputError("The built-in workload scales by CPU alone. Set hpa_bench_target_cpu, not metric_targets.")
     _check_limit("cpu", found.cpu_request, found.cpu_limit)
     _check_limit("memory", found.memory_request, found.memory_limit)
     return found

@@ -37,12 +37,7 @@ _NOT_THE_USERS = re.compile(
 
 def of_variant(variant: Variant, manifests: Manifests, hpa: str, cluster: Cluster, playbook: Playbook) -> Identity:
     """The option `identity` of hpa_measure. `hpa` names the autoscaler that is measured."""
-    settings: dict[str, Any] = {}
-    for group in variant.settings:
-        settings |= identity(group)
-    for name, value in variant.public_swept.items():
-        if name in DECLARED and settings[name] is None:  # Such as manifests, whose paths name the sweep's groups.
-            settings[name] = [_relative(each) for each in value] if isinstance(value, list) else _relative(value)
+    settings = _of_settings(variant)
     objects = _users_objects(variant, manifests)
     settings["objects"] = {_title(obj): object_digest(obj) for obj in _not_in_the_subject(objects, hpa)}
     variables = template_variables(variant, cluster)
@@ -55,6 +50,24 @@ def of_variant(variant: Variant, manifests: Manifests, hpa: str, cluster: Cluste
         ignored.append("pod_template")  # The built-in workload follows from its settings.
     ignored += _random_in_pod_templates(manifests)
     return {"settings": settings, "ignored": ignored}
+
+
+def of_deployed(variant: Variant) -> Identity:
+    """The record's subject has the HPA's spec and the pod template, so another release of the service is no repeat.
+
+    The machine types are those of all nodes, which in a shared cluster come and go for other workloads.
+    """
+    return {"settings": _of_settings(variant), "ignored": ["machine_types"]}
+
+
+def _of_settings(variant: Variant) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for group in variant.settings:
+        settings |= identity(group)
+    for name, value in variant.public_swept.items():
+        if name in DECLARED and settings[name] is None:  # Such as manifests, whose paths name the sweep's groups.
+            settings[name] = [_relative(each) for each in value] if isinstance(value, list) else _relative(value)
+    return settings
 
 
 def _random_in_pod_templates(manifests: Manifests) -> Iterator[str]:

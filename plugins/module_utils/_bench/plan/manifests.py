@@ -31,11 +31,12 @@ class Manifests:
     job_file: str | None
     stable_definition: list[Any]  # Without what a chart makes at random.
     secrets: list[str]  # Among the chart's values.
+    hpa_change: dict[str, Any] | None  # For the user's HPA. The built-in one is made with its settings.
 
     @property
     def options(self) -> dict[str, Any]:
         """For hpa_workload."""
-        return {"definition": self.definition, "files": self.files, "job": self.job, "job_file": self.job_file}
+        return {name: getattr(self, name) for name in ("definition", "files", "job", "job_file", "hpa_change")}
 
     @property
     def stable_objects(self) -> list[Object]:
@@ -71,6 +72,7 @@ def render(variant: Variant, cluster: Cluster, playbook: Playbook) -> Manifests:
         job_file=workload.job if job is None else None,
         stable_definition=definition + [obj for each in rendered for obj in each["stable"]],
         secrets=secrets_in(values),
+        hpa_change=variant.settings.built_in.hpa_change.as_data() if workload.is_users else None,
     )
 
 

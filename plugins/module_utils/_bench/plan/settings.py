@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..._errors import InputError
+from ..model.guard import GuardLimits
 from ..model.objective import Criteria
 from ..model.request import Request
 from ..model.setting import Setting, settings_of
@@ -36,6 +37,7 @@ class Settings:
     built_in: BuiltInSettings
     request: Request
     load: LoadSettings
+    guard: GuardLimits
     criteria: Criteria
     series: SeriesSettings
     results: ResultSettings
@@ -74,6 +76,7 @@ def _groups(provider: type) -> dict[str, Any]:
         "built_in": BuiltInSettings,
         "request": Request,
         "load": LoadSettings,
+        "guard": GuardLimits,
         "criteria": Criteria,
         "series": SeriesSettings,
         "results": ResultSettings,

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..._errors import InputError
-from ..._kube.labels import DNS_LABEL
+from ..._kube.labels import DNS_LABEL, DNS_SUBDOMAIN
 from ..model import kinds
 from ..model.secrets import masked
 from ..model.setting import setting
@@ -29,6 +29,17 @@ def _without_password(source: str, name: str) -> str:
 
 @dataclass(frozen=True)
 class WorkloadSettings:
+    deployed: str | None = setting(
+        kinds.matching(f"{DNS_LABEL}/{DNS_SUBDOMAIN}", "an HPA as NAMESPACE/NAME, such as shop/checkout"),
+        "An HPA whose workload already runs in an existing cluster, as C(NAMESPACE/NAME). The run then deploys and "
+        "deletes nothing, and starts from the steady state that it finds.",
+    )
+    allow_hpa_changes: bool | None = setting(
+        kinds.BOOLEAN,
+        "Let the run change the HPA that O(deployed) names, to O(target_cpu), O(metric_targets), O(min_replicas), "
+        "O(max_replicas) and O(behavior). It is put back afterwards, and by C(teardown.yml) after a kill.",
+        identity=False,
+    )
     namespace: str | None = setting(
         kinds.matching(DNS_LABEL, "at most 63 lower-case letters, digits and inner dashes"),
         "The namespace that the run creates and deletes. Manifests that name another are moved to it. By default the "
@@ -77,7 +88,7 @@ class WorkloadSettings:
         "Where your manifests have several HPAs, the target of the one to measure, such as C(Deployment/web).",
     )
     service: str | None = setting(
-        kinds.TEXT, "Where your manifests have several LoadBalancer or NodePort Services, the one to send load to."
+        kinds.TEXT, "Where your manifests or a deployed workload have several Services, the one to send load to."
     )
     port: str | int | None = setting(kinds.RAW, "Where that Service has several ports, the name or number of one.")
     job: str | None = setting(
@@ -97,6 +108,10 @@ class WorkloadSettings:
     def is_users(self) -> bool:
         """Whether the run deploys the user's own objects."""
         return bool(self.manifests or self.chart)
+
+    @property
+    def is_built_in(self) -> bool:
+        return not (self.is_users or self.deployed)
 
     @property
     def templates(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..._errors import InputError
 from ..load.remote.origin import Origin, origin_of
+from ..model.guard import GuardLimits
 from ..model.lines import Identity, RunLine
 from ..model.record import FILE_NAME, FORMAT, Record
 from ..model.request import Request
@@ -25,6 +26,9 @@ class Job:
     stages: list[Stage]
     locustfile: str | None
     origin: Origin
+    guard: GuardLimits
+    is_deployed: bool  # Whether the workload ran before, and so starts from the steady state that is found.
+    hpa_spec: dict[str, Any] | None  # What the autoscaler must keep.
     ready_timeout: float
     max_nodes: int | None
     start_delay: float
@@ -65,6 +69,9 @@ def job_of(params: Mapping[str, Any]) -> Job:
         stages=stages,
         locustfile=params["locustfile"] or None,
         origin=origin,
+        guard=read(GuardLimits, params),
+        is_deployed=params["deployed"],
+        hpa_spec=params["hpa_spec"],
         ready_timeout=params["ready_timeout"],
         max_nodes=params["max_nodes"],
         start_delay=params["start_delay"],
@@ -85,6 +92,8 @@ def _settings(params: Mapping[str, Any], request: Request, stages: list[Stage]) 
     settings["request_timeout"] = request.request_timeout
     if (params["load_from"], params["load_workers"]) != ("controller", 1):
         settings |= {key: params[key] for key in ("load_from", "load_workers")}
+    if params["deployed"]:
+        settings["deployed"] = f"{params['namespace']}/{params['hpa']}"
     return {**settings, **params["settings"], "stages": [stage.as_data() for stage in stages]}
 
 

@@ -12,11 +12,14 @@ from ..._kube.watch import Watch
 from ..._task import Clock, Deadline
 from ..load.generator import Generator
 from ..load.remote.origin import measured_nodes
-from ..model.lines import BaselineLine, EndLine
+from ..model.hpa_spec import bounds
+from ..model.lines import BaselineLine, EndLine, GuardLine
 from ..model.record import RecordWriter
 from ..model.request import Request
 from ..model.secrets import masked
+from .cooldown import cooldown_warning
 from .disruption import Disruptor, announcement, check_drains
+from .guard import Guard
 from .job import Job
 from .observer import Observer
 from .progress import Progress
@@ -40,6 +43,8 @@ class Measurement:
         client, job = self._client, self._job
         deadline = client.task.deadline(job.ready_timeout)
         subject = find_subject(client, job.workload, deadline)
+        if warning := cooldown_warning(job.stages, subject.autoscaler.hpa_spec):
+            client.task.say(f"Warning: {warning}")
         pool = job.origin.worker_pool(client, job.workload.namespace, subject.pod_selector, job.stages, deadline)
         with Generator(job.stages, job.locustfile, client.task, pool) as generator:
             return _Recording(client, job, subject, generator).run(deadline)
@@ -92,7 +97,8 @@ class _Recording:
         autoscaler = self._subject.autoscaler
         usage = Usage(self._client, self._job.workload.namespace, self._subject.pod_selector)
         progress = Progress(view, autoscaler, len(self._job.stages))
-        self._task.say(f"The workload is in its steady state. Sending load to {masked(request.url or '')}")
+        guard = Guard(self._job.guard)
+        self._announce_start(view, request)
         self._generator.start(request)
         sleep_detector = _SleepDetector(self._clock)
         while not self._generator.finished:
@@ -105,8 +111,24 @@ class _Recording:
                 self._record.write(*usage.after(line))
                 if text := progress.after(line) or announcement(line):
                     self._task.say(text)
-            require_subject(view, autoscaler)
+                if tripped := guard.after(line):
+                    self._stop_for_guard(tripped)
+            require_subject(view, autoscaler, self._job)
             sleep_detector.check()
+
+    def _announce_start(self, view: View, request: Request) -> None:
+        replicas = view.wanted_replicas
+        least, most = bounds(self._subject.autoscaler.hpa_spec)
+        if replicas >= most:
+            self._task.say(f"Warning: The workload is at its maximum of {most} replicas already, and cannot scale up.")
+        above = f", at {replicas} replicas (the minimum is {least})" if replicas > max(least, 1) else ""
+        self._task.say(f"The workload is in its steady state{above}. Sending load to {masked(request.url or '')}")
+
+    def _stop_for_guard(self, tripped: GuardLine) -> None:
+        """The load stops first, since undoing a drain and closing the watches take time."""
+        self._generator.stop()
+        self._record.write(tripped)
+        raise ScalebenchError(tripped["text"], guard_tripped=True)
 
     def _observe(self, events: list[Event]) -> None:
         self._record.write(*self._observer.lines(events))

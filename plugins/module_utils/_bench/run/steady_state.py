@@ -29,6 +29,7 @@ class Missing:
     cause: str
     text: str
     timeout: float = math.inf
+    advice: str = ""  # What to do if the wait ends on it.
 
 
 def missing_pods(view: View, replicas: int) -> Missing | None:

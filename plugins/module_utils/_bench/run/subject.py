@@ -22,6 +22,8 @@ class Subject:
     pod_selector: str
     selections: dict[str, Selection]  # What to watch, by source.
     line: SubjectLine
+    replicas: int  # Those that the target wanted when it was found.
+    pod_labels: dict[str, str]  # Of its pod template, if it has one.
 
 
 def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subject:
@@ -56,7 +58,9 @@ def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subj
         containers=_containers(target),
         pod_template=of_pod_template(dig(target, "spec", "template", default={})),
     )
-    return Subject(autoscaler, pod_selector, selections, line)
+    replicas = dig(scale, "spec", "replicas", default=0)
+    pod_labels = dig(target, "spec", "template", "metadata", "labels", default={})
+    return Subject(autoscaler, pod_selector, selections, line, replicas, pod_labels)
 
 
 def _wait_for_selector(client: Client, target: ScaleTarget, path: str, deadline: Deadline) -> str:

@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from ..._errors import DeadlineError
+from ..._errors import DeadlineError, ScalebenchError
 from ..._kube.stream import Event
 from ..._kube.watch import Watch
 from ..._task import Clock, Deadline
 from ..load.generator import Generator
-from ..model.request import Request, join_url
-from ..workload.address import origins
+from ..model.request import Request
+from .answer import AnswerWait
 from .autoscalers.base import Autoscaler
+from .found_state import FoundState
 from .job import Job
 from .steady_state import Missing, missing_pods, surplus_nodes
 from .view import View
-
-_PROBE_INTERVAL_SECONDS = 1
 
 
 class SteadyStateWait:
     def __init__(self, job: Job, autoscaler: Autoscaler, generator: Generator, watch: Watch, clock: Clock) -> None:
         self._job = job
         self._autoscaler = autoscaler
-        self._generator = generator
+        self._rest = FoundState(autoscaler, clock) if job.is_deployed else autoscaler
         self._watch = watch
         self._view = View(watch)
         self._clock = clock
-        self._request = job.request  # It has its whole URL once the workload has answered.
-        self._answered = False
-        self._probed_at = 0.0
-        self._probe_failure = ""
+        self._answer = AnswerWait(job, generator, self._view, clock)
         self._cause = ""  # Of what is missing.
         self._cause_since = 0.0
         self._start_at: float | None = None
@@ -39,7 +34,7 @@ class SteadyStateWait:
     def wait(self, deadline: Deadline, on_events: Callable[[list[Event]], None]) -> Request:
         """Returns when the load is to start, with the request that the workload answered."""
         self._watch.until("the steady state", self._waits_for, deadline, on_events=on_events)
-        return self._request
+        return self._answer.request
 
     def _waits_for(self) -> str | None:
         missing = self._missing()
@@ -52,50 +47,35 @@ class SteadyStateWait:
             return None
         if missing.cause != self._cause:
             self._cause, self._cause_since = missing.cause, now
-        if now - self._cause_since > missing.timeout:
-            raise DeadlineError(f"No load was sent, because for {missing.timeout:g} s {missing.text}.")
+        if now - self._cause_since >= missing.timeout:
+            how_long = f"for {missing.timeout:g} s " if missing.timeout else ""
+            raise DeadlineError(f"No load was sent, because {how_long}{missing.text}. {missing.advice}".strip())
         return missing.text
 
     def _missing(self) -> Missing | None:
         view = self._view
-        require_subject(view, self._autoscaler)
+        require_subject(view, self._autoscaler, self._job)
         return (
-            missing_pods(view, self._autoscaler.steady_replicas(view))
+            missing_pods(view, self._rest.steady_replicas(view))
             or self._missing_answer()
-            or self._autoscaler.waits_for(view)
+            or self._rest.waits_for(view)
             or surplus_nodes(view, self._job.max_nodes)
         )
 
     def _missing_answer(self) -> Missing | None:
-        """Probe once a second until the first good answer, and then no more: probes are load too."""
-        if self._answered:
-            return None
-        if self._clock.now() - self._probed_at >= _PROBE_INTERVAL_SECONDS:
-            self._probe()
-            self._probed_at = self._clock.now()
-        # Even after a good answer: the view has aged during the probe, and must catch up before it is judged.
-        return Missing("answer", "the workload answers" if self._answered else self._probe_failure)
-
-    def _probe(self) -> None:
-        self._probe_failure = "the Service has no address yet"
-        for url in self._candidate_urls():
-            request = replace(self._job.request, url=join_url(url, self._job.request.path))
-            if failure := self._generator.probe(request, self._job.ready_timeout):
-                self._probe_failure = failure["text"]
-                continue
-            self._request, self._answered = request, True
-            if self._job.workload.service:
-                self._watch.drop("service")
-            return
-
-    def _candidate_urls(self) -> list[str]:
-        if self._job.request.url:
-            return [self._job.request.url]
-        return origins(self._view.only("service"), self._view.nodes, self._job.workload.port)
+        missing = self._answer.missing()
+        if missing and self._answer.answered and self._job.workload.service:
+            self._watch.drop("service")
+        return missing
 
 
-def require_subject(view: View, autoscaler: Autoscaler) -> None:
-    """Fail if the scale target or one of the autoscaler's objects was deleted."""
+def require_subject(view: View, autoscaler: Autoscaler, job: Job) -> None:
+    """Fail if the scale target or one of the autoscaler's objects was deleted, or a sweep's change is undone."""
     view.only("target")
     for watched in autoscaler.watched:
         view.only(watched.source)
+    if job.hpa_spec and autoscaler.current_spec(view) != job.hpa_spec:
+        raise ScalebenchError(
+            f"Someone has edited the {autoscaler.KIND} {job.workload.hpa}, so it no longer has the settings that are "
+            "to be measured. If that was a GitOps controller, suspend it for the sweep."
+        )

@@ -16,6 +16,7 @@ from ..plan.plan import Plan, Run, make_plan
 from ..plan.playbook import Playbook, Result
 from ..plan.providers.base import Cluster
 from ..plan.variant import Variant
+from . import deployed
 from .context import Context
 
 _UPLOAD_CHECK_SECONDS = 120
@@ -53,6 +54,8 @@ def check_inputs(context: Context) -> Result:
     plan = context.plan
     checked = [check_workload(variant, context.playbook) for variant in plan.variants]
     _check_swept_values(plan.variants, checked)
+    if plan.settings.workload.deployed:
+        deployed.announce(checked[0], context)
     _check_generator(plan, context.playbook)
     if plan.settings.results.uploads:
         options = upload_options(context) | {"state": "checked", "timeout": _UPLOAD_CHECK_SECONDS}
@@ -66,6 +69,8 @@ def check_inputs(context: Context) -> Result:
 
 def check_workload(variant: Variant, playbook: Playbook) -> Result:
     workload = variant.settings.workload
+    if workload.deployed:
+        return deployed.check(variant, playbook)
     rendered = manifests.render(variant, Cluster(), playbook)
     options = rendered.options | {
         "state": "checked",

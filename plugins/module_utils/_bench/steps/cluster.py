@@ -8,6 +8,7 @@ from functools import partial
 from ..._errors import ScalebenchError
 from ..plan.playbook import Result
 from ..plan.providers.base import Cluster, ClusterSpec, Provider
+from . import deployed
 from .context import Context, attempt_all
 
 
@@ -62,7 +63,10 @@ def _delete_cluster(context: Context) -> None:
 
 
 def _remove_any_workload(context: Context) -> None:
-    if context.result_of("deploy"):
+    if context.settings.workload.deployed:
+        if context.settings.workload.allow_hpa_changes:
+            deployed.restore(context.settings, context.playbook)
+    elif context.result_of("deploy"):
         for namespace in dict.fromkeys(each["namespace"] for each in context.result_of("checks")["workloads"]):
             remove_workload(context, namespace)
 

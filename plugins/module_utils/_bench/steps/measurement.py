@@ -9,6 +9,7 @@ from typing import Any
 from ..model.record import Record
 from ..plan import identity, manifests, public
 from ..plan.playbook import ModuleFailedError, Result
+from . import deployed
 from .cloud import note_operations
 from .cluster import remove_workload
 from .context import Context
@@ -17,6 +18,8 @@ from .context import Context
 def deploy(context: Context) -> Result:
     """Deploy the workload and run its job. Returns the identity of what was deployed."""
     workload, results = context.variant.settings.workload, context.settings.results
+    if workload.deployed:
+        return deployed.prepare(context)
     rendered = manifests.render(context.variant, context.cluster, context.playbook)
     common = context.cluster.connection | {"namespace": _names(context)["namespace"], "timeout": workload.ready_timeout}
     options = {
@@ -25,6 +28,7 @@ def deploy(context: Context) -> Result:
         "definition": rendered.definition,
         "files": rendered.files,
         "secrets": rendered.secrets,
+        "hpa_change": rendered.hpa_change,
         "scale_target": workload.scale_target,
         "needs_service": False,
         "wait": bool(workload.job),
@@ -46,7 +50,10 @@ def measure(context: Context) -> Result:
         "namespace": names["namespace"],
         "hpa": names["hpa"],
         "service": names["service"],
-        "port": settings.workload.port,
+        "port": names["port"],
+        "deployed": bool(settings.workload.deployed),
+        "hpa_spec": context.result_of("deploy").get("hpa_spec"),
+        **asdict(settings.guard),
         "stages": load.stages,
         "locustfile": load.locustfile,
         "load_from": load.load_from,
@@ -65,7 +72,8 @@ def measure(context: Context) -> Result:
     }
     try:
         measured = context.playbook.call("hpa_measure", context.cluster.connection | asdict(settings.request) | options)
-    except ModuleFailedError:
+    except ModuleFailedError as failure:
+        context.on_failure["guard_tripped"] = failure.result.get("guard_tripped", False)
         note_operations(context)
         raise
     note_operations(context)
@@ -74,7 +82,7 @@ def measure(context: Context) -> Result:
 
 def make_room(context: Context) -> Result:
     """Remove the workload if another run follows. That of the last is left to the cleanup."""
-    if context.run_index + 1 < len(context.plan.runs):
+    if context.run_index + 1 < len(context.plan.runs) and not context.settings.workload.deployed:
         remove_workload(context, _names(context)["namespace"])
     return {}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..plan.plan import make_plan
 from ..plan.playbook import Result
 from ..plan.providers.base import Cluster
+from . import deployed
 from .checks import check_workload
 from .context import Context
 
@@ -15,6 +16,9 @@ def tear_down(context: Context) -> Result:
     settings = plan.settings
     if settings.provider.manages_clusters:
         settings.provider.remove_leftovers(settings.cluster_spec, playbook)
+        return {}
+    if settings.workload.deployed:
+        deployed.restore(settings, playbook)
         return {}
     cluster = Cluster()
     settings.provider.present(settings.cluster_spec, cluster, playbook)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._kube.resources import Object, dig, is_true
-from .services import choose_port
+from .services import choose_port, is_cluster_ip
 
 _NODES_TRIED = 3
 
@@ -15,6 +15,8 @@ def origins(service: Object, nodes: list[Object], port: str | None) -> list[str]
     scheme = "https" if secure else "http"
     if service["spec"]["type"] == "LoadBalancer":
         hosts, number = _load_balancer_hosts(service), chosen["port"]
+    elif is_cluster_ip(service):
+        hosts, number = dig(service, "spec", "clusterIPs", default=[]), chosen["port"]
     else:
         hosts, number = _node_hosts(nodes), chosen.get("nodePort")
     return [f"{scheme}://{_bracketed(host)}:{number}" for host in hosts if host and number]

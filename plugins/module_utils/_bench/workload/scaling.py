@@ -6,6 +6,7 @@ from ..._errors import InputError
 from ..._kube.readiness import is_paused
 from ..._kube.resources import HPAS, Object, dig, title
 from ..._kube.spelling import near_miss
+from ..model.hpa_change import HpaChange, changed_hpa
 
 # What an HPA without metrics gets.
 _DEFAULT_METRICS = [{"resource": {"name": "cpu", "target": {"type": "Utilization"}}}]
@@ -25,6 +26,14 @@ def choose_hpa(objects: list[Object], scale_target: str | None) -> Object:
         known = ", ".join(f"{kind}/{name}" for kind, name in targets)
         raise InputError(f"Set hpa_bench_scale_target to the target of exactly one of the manifests' HPAs: {known}.")
     return chosen[0]
+
+
+def with_changed_hpa(objects: list[Object], scale_target: str | None, change: HpaChange) -> list[Object]:
+    """The objects, with the change made to the HPA that is measured."""
+    if not change:
+        return objects
+    hpa = choose_hpa(objects, scale_target)
+    return [changed_hpa(obj, change) if obj is hpa else obj for obj in objects]
 
 
 def target_of(hpa: Object, objects: list[Object]) -> Object:

@@ -7,19 +7,29 @@ from ..._kube.resources import Object, dig, title
 from ..._kube.spelling import near_miss
 
 
+def is_cluster_ip(service: Object) -> bool:
+    return bool(dig(service, "spec", "type", default="ClusterIP") == "ClusterIP")
+
+
+def is_headless(service: Object) -> bool:
+    """Whether it is only a name, with no address that balances the load."""
+    return bool(dig(service, "spec", "clusterIP") == "None" or dig(service, "spec", "type") == "ExternalName")
+
+
 def choose_service(objects: list[Object], name: str | None) -> Object:
-    """Of the Services that can be reached from outside, the one with that name, or the only one."""
-    services = [obj for obj in objects if obj["kind"] == "Service"]
-    reachable = [each for each in services if dig(each, "spec", "type") in ("LoadBalancer", "NodePort")]
-    if not reachable:
-        for service in services:
-            if hint := near_miss(service, "spec", "type"):
-                raise InputError(f"{title(service)} has no type, and must be a LoadBalancer or a NodePort.{hint}")
-        raise InputError("The manifests hold no LoadBalancer or NodePort Service. Add one, or set hpa_bench_url.")
-    chosen = [each for each in reachable if name in (None, each["metadata"]["name"])]
+    """The Service with that name, or the only one. One that can be reached from outside goes before a ClusterIP."""
+    services = [obj for obj in objects if obj["kind"] == "Service" and not is_headless(obj)]
+    if not services:
+        raise InputError("The manifests hold no Service with an address. Add one, or set hpa_bench_url.")
+    if name:
+        chosen = [each for each in services if each["metadata"]["name"] == name]
+    else:
+        chosen = [each for each in services if not is_cluster_ip(each)] or services
     if len(chosen) != 1:
-        names = ", ".join(each["metadata"]["name"] for each in reachable)
-        raise InputError(f"Set hpa_bench_service to one of the LoadBalancer or NodePort Services: {names}.")
+        names = ", ".join(each["metadata"]["name"] for each in services)
+        raise InputError(f"Set hpa_bench_service to one of the manifests' Services: {names}.")
+    if not dig(chosen[0], "spec", "type") and (hint := near_miss(chosen[0], "spec", "type")):
+        raise InputError(f"{title(chosen[0])} has no type.{hint}")
     return chosen[0]
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from ...._kube.client import Client
 from ...._task import Deadline
+from ...model.hpa_change import HpaChange
 from ..observer import Watched
 from ..steady_state import Missing
 from ..view import View
@@ -25,6 +26,14 @@ class ScaleTarget:
         return f"{self.kind}/{self.name}"
 
 
+@dataclass(frozen=True)
+class Reading:
+    """What an autoscaler last read of its metrics."""
+
+    values: object  # It differs from one reading to the next, unless they read the same.
+    replicas: int  # Those that it calls for, within the bounds and before any stabilization window.
+
+
 class Autoscaler(ABC):
     """One autoscaler in the cluster. Only `find` calls the API server; the rest are functions of what was seen.
 
@@ -37,6 +46,19 @@ class Autoscaler(ABC):
     @abstractmethod
     def find(cls, client: Client, namespace: str, name: str, deadline: Deadline) -> Self | None:
         """None if the cluster has none of this kind by that name, or does not serve the kind."""
+
+    @property
+    @abstractmethod
+    def path(self) -> str:
+        """Of the object that the user wrote. A sweep changes that object's spec."""
+
+    @abstractmethod
+    def changed(self, spec: dict[str, Any], change: HpaChange) -> dict[str, Any]:
+        """A spec of that object, with the change."""
+
+    @abstractmethod
+    def check_can_scale(self, replicas: int, change: HpaChange) -> None:
+        """Refuse a deployed autoscaler that, with the change, could never move a target that has these replicas."""
 
     @property
     @abstractmethod
@@ -56,10 +78,21 @@ class Autoscaler(ABC):
         """
 
     @abstractmethod
-    def steady_replicas(self, view: View) -> int:
-        """The replicas of the steady state. That many pods must be Ready before the workload is probed.
+    def current_spec(self, view: View) -> dict[str, Any]:
+        """The spec of the object at `path`."""
 
-        It is asked again and again, so it may follow what the autoscaler wants under other traffic. It may be 0.
+    @abstractmethod
+    def missing_metrics(self, view: View) -> Missing | None:
+        """None if it reads its metrics."""
+
+    @abstractmethod
+    def reading(self, view: View) -> Reading: ...
+
+    @abstractmethod
+    def steady_replicas(self, view: View) -> int:
+        """The replicas of a new workload's steady state. That many pods must be Ready before the workload is probed.
+
+        It may be 0. The steady state of a deployed service follows from `reading` instead: see found_state.py.
         """
 
     @abstractmethod

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Self
 
+from ...._errors import InputError
 from ...._kube.client import Client
 from ...._kube.readiness import explain
 from ...._kube.resources import HPAS, Object, Selection, condition, dig, is_true
 from ...._task import Deadline
+from ...model.hpa_change import HpaChange, changed_spec
+from ...model.hpa_spec import bounds, ratios, tolerance
 from ...model.lines import Condition, HpaLine, ObjectLine
 from ..observer import Watched
 from ..steady_state import Missing
 from ..view import View
-from .base import Autoscaler, ScaleTarget
+from .base import Autoscaler, Reading, ScaleTarget
 
 # A new pod has a metric within about a minute. After this long, the metrics API is taken to be broken.
 _METRICS_TIMEOUT_SECONDS = 180
@@ -35,6 +39,20 @@ class Hpa(Autoscaler):
         return cls(namespace, name, found["spec"])
 
     @property
+    def path(self) -> str:
+        return HPAS.path(self._selection.namespace, self._selection.name)
+
+    def changed(self, spec: dict[str, Any], change: HpaChange) -> dict[str, Any]:
+        return changed_spec(spec, change)
+
+    def check_can_scale(self, replicas: int, change: HpaChange) -> None:
+        least, most = bounds(self._spec)
+        if not replicas and least:
+            raise InputError(f"{self.target} is scaled to zero, which switches its HPA off. Scale it up first.")
+        if least == most and not change:  # A change checks the bounds that it leads to.
+            raise InputError(f"The HPA of {self.target} is fixed at {most} replicas, so there is nothing to scale.")
+
+    @property
     def target(self) -> ScaleTarget:
         reference = self._spec["scaleTargetRef"]
         return ScaleTarget(reference.get("apiVersion") or "apps/v1", reference["kind"], reference["name"])
@@ -47,15 +65,35 @@ class Hpa(Autoscaler):
     def watched(self) -> list[Watched]:
         return [Watched("hpa", self._selection, _hpa_line)]
 
+    def current_spec(self, view: View) -> dict[str, Any]:
+        spec: dict[str, Any] = view.only("hpa")["spec"]
+        return spec
+
+    def missing_metrics(self, view: View) -> Missing | None:
+        hpa = view.only("hpa")
+        if is_true(hpa, "ScalingActive") and dig(hpa, "status", "currentMetrics"):
+            return None
+        why = explain(condition(hpa, "ScalingActive") or condition(hpa, "AbleToScale")) or "it has no status yet"
+        return Missing("metrics", f"the HPA has no metrics ({why})", timeout=_METRICS_TIMEOUT_SECONDS)
+
+    def reading(self, view: View) -> Reading:
+        """From the metrics, since `desiredReplicas` is stabilized, and lags a change of the spec by a sync period."""
+        spec, replicas = self.current_spec(view), view.wanted_replicas
+        current = dig(view.only("hpa"), "status", "currentMetrics", default=[])
+        ratio = max(ratios(spec, current), default=1.0)
+        if abs(ratio - 1) > tolerance(spec, up=ratio > 1) + 1e-9:
+            replicas = math.ceil(ratio * replicas - 1e-9)
+        least, most = bounds(spec)
+        return Reading(current, min(max(replicas, least), most))
+
     def steady_replicas(self, view: View) -> int:
         minimum: int = dig(view.only("hpa"), "spec", "minReplicas", default=1)
         return max(minimum, 1)
 
     def waits_for(self, view: View) -> Missing | None:
+        if missing := self.missing_metrics(view):
+            return missing
         hpa = view.only("hpa")
-        if not is_true(hpa, "ScalingActive") or not dig(hpa, "status", "currentMetrics"):
-            why = explain(condition(hpa, "ScalingActive") or condition(hpa, "AbleToScale")) or "it has no status yet"
-            return Missing("metrics", f"the HPA has no metrics ({why})", timeout=_METRICS_TIMEOUT_SECONDS)
         steady = self.steady_replicas(view)
         counts = {
             "wanted": view.wanted_replicas,

@@ -12,9 +12,15 @@ from .hpa import Hpa
 AUTOSCALERS: tuple[type[Autoscaler], ...] = (Hpa,)
 
 
-def find_autoscaler(client: Client, namespace: str, name: str, deadline: Deadline) -> Autoscaler:
+def find_any_autoscaler(client: Client, namespace: str, name: str, deadline: Deadline) -> Autoscaler | None:
     for kind in AUTOSCALERS:
         if found := kind.find(client, namespace, name, deadline):
             return found
+    return None
+
+
+def find_autoscaler(client: Client, namespace: str, name: str, deadline: Deadline) -> Autoscaler:
+    if found := find_any_autoscaler(client, namespace, name, deadline):
+        return found
     kinds = " or ".join(kind.KIND for kind in AUTOSCALERS)
     raise InputError(f"The namespace {namespace} has no {kinds} {name}.")

@@ -1,0 +1,69 @@
+"""Reads the spec of an autoscaling/v2 HPA, with Kubernetes' defaults for what it leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..._kube.resources import dig
+from .quantity import amount
+
+Spec = Mapping[str, Any]
+Metric = Mapping[str, Any]
+
+_TOLERANCE = 0.1
+_SCALE_DOWN_WINDOW_SECONDS = 300
+_DEFAULT_METRIC = {
+    "type": "Resource",
+    "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}},
+}
+_VALUE_FIELDS = ("averageValue", "averageUtilization", "value")
+
+
+def bounds(spec: Spec) -> tuple[int, int]:
+    return dig(spec, "minReplicas", default=1), spec["maxReplicas"]
+
+
+def tolerance(spec: Spec, *, up: bool) -> float:
+    """By what share of the target a reading may differ from it without causing a move."""
+    return amount(dig(spec, "behavior", _direction(up=up), "tolerance", default=_TOLERANCE))
+
+
+def stabilization_window(spec: Spec, *, up: bool) -> float:
+    default = 0 if up else _SCALE_DOWN_WINDOW_SECONDS
+    return amount(dig(spec, "behavior", _direction(up=up), "stabilizationWindowSeconds", default=default))
+
+
+def _direction(*, up: bool) -> str:
+    return "scaleUp" if up else "scaleDown"
+
+
+def metrics(spec: Spec) -> list[Metric]:
+    return list(spec.get("metrics") or [_DEFAULT_METRIC])
+
+
+def details(metric: Metric) -> Any:
+    """A metric of the type ContainerResource has its details under containerResource, in the spec and the status."""
+    kind = str(metric.get("type") or "")
+    return metric.get(kind[:1].lower() + kind[1:]) or {}
+
+
+def metric_name(metric: Metric) -> str:
+    """Such as `cpu`, `requests_per_second`, or `app/cpu` for that of one container."""
+    source = details(metric)
+    name = source.get("name") or dig(source, "metric", "name", default="")
+    return f"{source['container']}/{name}" if "container" in source else str(name)
+
+
+def value_field(metric: Metric) -> str:
+    """The field of its target that is set. The controller goes by that, whatever the target's `type` says."""
+    return next((name for name in _VALUE_FIELDS if dig(details(metric), "target", name) is not None), "value")
+
+
+def ratios(spec: Spec, current: Sequence[Metric]) -> Iterator[float]:
+    """Each reading of `status.currentMetrics` over its target. At 2 the HPA wants twice the pods."""
+    for metric, status in zip(metrics(spec), current, strict=False):
+        field = value_field(metric)
+        reading = dig(details(status), "current", field)
+        if reading is not None:
+            yield amount(reading) / amount(details(metric)["target"][field])

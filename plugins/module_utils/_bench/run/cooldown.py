@@ -1,0 +1,45 @@
+"""Warns of a load that ends before the autoscaler may scale down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._kube.resources import dig
+from ..model.hpa_spec import Spec, stabilization_window
+from ..model.rates import segments
+from ..model.stages import Stage
+
+# Up to this share above its last level, the load is taken to be at that level. It is the HPA's default tolerance.
+_SAME_LEVEL = 0.1
+
+
+def cooldown_warning(stages: list[Stage], spec: Spec) -> str | None:
+    """None if the load's last, lower part outlasts the scale-down window, or if no scale-down is to be expected."""
+    window = stabilization_window(spec, up=False)
+    cooldown = _cooldown(stages)
+    if cooldown is None or cooldown > window or dig(spec, "behavior", "scaleDown", "selectPolicy") == "Disabled":
+        return None
+    return (
+        f"The load ends {cooldown:.0f} s after its last fall, and the HPA's scale-down window is {window:g} s. "
+        f"The run will end before the HPA has scaled down. To measure that, end with a low stage of {window + 60:g} s."
+    )
+
+
+def _cooldown(stages: list[Stage]) -> float | None:
+    """For how long the load has been at or below its last level when it ends. None if it never was above that."""
+    parts = list(_parts(stages))
+    seconds = 0.0
+    for duration, highest, _ in reversed(parts):
+        if highest > parts[-1][2] * (1 + _SAME_LEVEL):
+            return seconds
+        seconds += duration
+    return None
+
+
+def _parts(stages: list[Stage]) -> Iterator[tuple[float, float, float]]:
+    """The duration, the highest level and the last level of each stretch of the load."""
+    for stage in stages:
+        if stage.users is not None:
+            yield stage.duration, stage.users, stage.users
+        for segment in segments(stage.as_data()):
+            yield segment.end - segment.start, max(segment.rate, segment.to), segment.to
