@@ -11,11 +11,23 @@ import yaml
 from ._errors import InputError
 
 MAX_BYTES = 16 << 20
-_MAX_VALUES = 2_000_000
+MAX_VALUES = 2_000_000
+
+
+class TooManyValuesError(Exception):
+    """Raised while parsing, since merges with `<<` copy their values before the result can be measured."""
 
 
 class _Loader(yaml.CSafeLoader):
     """Refuses a key given twice, where YAML would drop the first without a word."""
+
+    _values = 0
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        self._values += len(node.value)
+        if self._values > 2 * MAX_VALUES:  # Merged values pass here twice.
+            raise TooManyValuesError
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -84,6 +96,8 @@ def checked(content: str | bytes, origin: str, parse: Callable[[], list[Any]]) -
         raise InputError(f"{origin} is larger than the limit of {MAX_BYTES >> 20} MiB.")
     try:
         found = [each for each in parse() if each is not None]
+    except TooManyValuesError:
+        raise _too_many_values(origin) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(f"{origin} is not valid YAML at line {line}: {error.problem}.") from None
@@ -96,10 +110,20 @@ def checked(content: str | bytes, origin: str, parse: Callable[[], list[Any]]) -
 def _check_size(found: list[Any], origin: str) -> None:
     """Aliases can make a small file huge, or endless."""
     waiting: list[Any] = [found]
-    count = 0
+    count = characters = 0
     while waiting:
         value = waiting.pop()
         count += len(value)
-        if count > _MAX_VALUES:
-            raise InputError(f"{origin} holds more than the limit of {_MAX_VALUES:,} values.")
-        waiting += (v for v in (value.values() if isinstance(value, dict) else value) if isinstance(v, dict | list))
+        if count > MAX_VALUES:
+            raise _too_many_values(origin)
+        members = [*value, *value.values()] if isinstance(value, dict) else value
+        characters += sum(len(each) for each in members if isinstance(each, str | bytes))
+        if characters > MAX_BYTES:
+            raise InputError(
+                f"With its aliases written out, {origin} is larger than the limit of {MAX_BYTES >> 20} MiB."
+            )
+        waiting += (each for each in members if isinstance(each, dict | list))
+
+
+def _too_many_values(origin: str) -> InputError:
+    return InputError(f"{origin} holds more than the limit of {MAX_VALUES:,} values.")

@@ -24,7 +24,7 @@ from typing import Any
 import yaml
 
 from .._errors import InputError
-from .._yaml import checked
+from .._yaml import MAX_VALUES, TooManyValuesError, checked
 
 _STANDARD = "tag:yaml.org,2002:"
 _WORDS: dict[str, Any] = {
@@ -73,6 +73,7 @@ class _Reader:
     def __init__(self, content: str | bytes) -> None:
         self._events: Iterator[Any] = yaml.parse(content, yaml.CSafeLoader)
         self._anchors: dict[str, Any] = {}
+        self._merged_values = 0
 
     def documents(self) -> list[Any]:
         starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
@@ -101,7 +102,7 @@ class _Reader:
             key = _key(self._value(event), event)
             value = self._value(next(self._events))
             if key == "<<" and not getattr(event, "style", None):
-                found |= _merged(value, event)
+                found |= self._merged(value, event)
                 continue
             if at_top and key in written:
                 raise _invalid(event, f"{key} is given twice. Put --- between objects")
@@ -113,15 +114,17 @@ class _Reader:
         while not isinstance(event := next(self._events), end):
             yield event
 
-
-def _merged(value: Any, event: Any) -> dict[str, Any]:
-    """What `<<` brings in. Of several dictionaries, the first wins."""
-    found: dict[str, Any] = {}
-    for each in reversed(value if isinstance(value, list) else [value]):
-        if not isinstance(each, dict):
-            raise _invalid(event, "<< takes a dictionary or a list of them")
-        found |= each
-    return found
+    def _merged(self, value: Any, event: Any) -> dict[str, Any]:
+        """What `<<` brings in. Of several dictionaries, the first wins."""
+        found: dict[str, Any] = {}
+        for each in reversed(value if isinstance(value, list) else [value]):
+            if not isinstance(each, dict):
+                raise _invalid(event, "<< takes a dictionary or a list of them")
+            self._merged_values += len(each) + 1
+            if self._merged_values > MAX_VALUES:
+                raise TooManyValuesError
+            found |= each
+        return found
 
 
 def _key(value: Any, event: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import signal
 from contextlib import suppress
 from dataclasses import dataclass
@@ -89,6 +90,16 @@ class Cgroup:
             with suppress(OSError):  # removed meanwhile
                 found.update(map(int, (directory / "cgroup.procs").read_text().split()))
         return found - {0}  # stands for a process that is outside our PID namespace
+
+    def cpu_seconds(self) -> float:
+        """The CPU time that its processes have used, those that have ended included."""
+        for directory in self.directories():
+            with suppress(OSError):  # Each hierarchy has at most one of the two.
+                return int((directory / "cpuacct.usage").read_text()) / 1e9
+            with suppress(OSError):
+                if found := re.search(r"^usage_usec (\d+)", (directory / "cpu.stat").read_text(), re.MULTILINE):
+                    return int(found[1]) / 1e6
+        return 0
 
     def remove(self, waiter: Waiter) -> None:
         """End every process in and below this cgroup, and remove it."""

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from .._errors import InputError
@@ -22,6 +23,7 @@ from .settings import check_name
 from .wait import Waiter
 
 _MARKER = ".scalebench-cluster"
+_LINK_PREFIX = "sbk"
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Site:
         digest = hashlib.sha256(os.fsencode(self.directory)).hexdigest()[:10]
         self.cgroup = Cgroup.of_cluster(f"{name}-{digest}")
         self.uplink = self.cgroup / "uplink"
-        self.link = f"sbk{digest}"
+        self.link = f"{_LINK_PREFIX}{digest}"
 
     def machine(self, name: str) -> Machine:
         return Machine(name, self.private / name, self.cgroup / name)
@@ -115,3 +117,16 @@ class Site:
         if self.directory.exists():  # Someone may have deleted all of state_dir under a running cluster.
             (self.directory / _MARKER).unlink()
             self.directory.rmdir()
+
+
+def cgroup_serving(host: str) -> Cgroup | None:
+    """The cgroup of the local cluster whose API server has that address, if there is one. It needs no root."""
+    with suppress(OSError):
+        for route in Path("/proc/net/route").read_text().splitlines()[1:]:
+            link, destination = route.split()[:2]
+            address = IPv4Address(int(destination, 16).to_bytes(4, sys.byteorder))
+            if link.startswith(_LINK_PREFIX) and str(address) == host:
+                pattern = f"*-{link.removeprefix(_LINK_PREFIX)}"
+                found = (each for parent in Cgroup(Path(cgroups.PARENT)).directories() for each in parent.glob(pattern))
+                return next((Cgroup.of_cluster(each.name) for each in found), None)
+    return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Literal
 
 from ..model.lines import DisruptionLine
@@ -82,15 +81,19 @@ class Disruption:
 
     def _requests_lost(self) -> int:
         self._rule_out_rise()
-        if self._failed(self._start - _BEFORE_SECONDS, self._start):
+        first, last = self._second(self._start), self._second(self._end)
+        before = max(first - _BEFORE_SECONDS, 0)
+        # A request that was due just before it began may have been open by then.
+        open_from = max(first - 1, 0)
+        due = self._context.breaches.due
+        ended_before = self._context.record.load[before:first]
+        if any(map(failed_in, ended_before)) or any(each.failed for each in due[before:open_from]):
             raise MissingError(Code.AMBIGUOUS_CAUSE, "requests were failing before it began")
-        # Requests that were still open when the load ended fail after that.
-        until = self._end if self._end < self._timeline.end else math.inf
-        return self._failed(self._start, until)
+        until = last if self._end < self._timeline.end else len(due)
+        return sum(each.failed for each in due[open_from:until])
 
-    def _failed(self, start: float, end: float) -> int:
-        seconds = self._context.record.load
-        return sum(failed_in(each) for each in seconds if start < each["at"] - ROUNDING_SECONDS <= end)
+    def _second(self, moment: float) -> int:
+        return int(moment - self._timeline.start + ROUNDING_SECONDS)
 
     def _replaced(self) -> float:
         """Seconds until as many pods are Ready as before, or as are wanted if that is now fewer."""

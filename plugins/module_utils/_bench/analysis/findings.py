@@ -12,6 +12,7 @@ from ..model.words import count
 from .capacity import even_share
 from .context import Context
 from .disruptions import DisruptionSummary
+from .host import Starvation
 from .overall import RunFigures
 from .pods import Life, Mark
 from .reaction import StepSummary
@@ -40,6 +41,7 @@ def findings(
         return []
     watched = [life for life in context.new_lives if _watched_to_the_end(timeline, life)]
     return [
+        *_measurement(context),
         *_service(context, run, steps),
         *_longest_phase(steps),
         *_autoscaler(context, run, steps),
@@ -49,6 +51,14 @@ def findings(
         *_health(timeline),
         *map(_disruption, disruptions),
     ]
+
+
+def _measurement(context: Context) -> Iterator[Finding]:
+    """What the figures should be read with."""
+    if text := Starvation(context.timeline, context.breaches).finding():
+        yield _finding("host_starved", text)
+    if text := context.breaches.doubt():
+        yield _finding("few_requests", text)
 
 
 # --- The service

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import math
-from itertools import accumulate
-from typing import Literal, NamedTuple
+import statistics
+from typing import NamedTuple
 
-from ..model.latency import percentile
-from ..model.lines import LoadLine
 from ..model.objective import Objective
 from ..model.reasons import Code
+from .due import by_due_second
 from .missing import MissingError
-from .requests import failed_in
 from .timeline import ROUNDING_SECONDS, Timeline
-
-Cause = Literal["latency", "errors"]
+from .windows import Cause, judge, requests_needed
 
 # A recovery counts if it lasts this long. At the end of a step the shorter time is enough.
 _HOLD_SECONDS = 30
@@ -30,45 +27,26 @@ class Span(NamedTuple):
         return self.end - self.start
 
 
-def _cause(objective: Objective, second: LoadLine, *, overdue: bool) -> Cause | None:
-    """Why a second is outside the objective, if it is.
-
-    `overdue` says that some request has waited too long. That decides a second in which no request ended.
-    """
-    failed = failed_in(second)
-    ended = failed + second["ok"]
-    if not ended:
-        return "latency" if overdue else None
-    if failed / ended > objective.error_rate:
-        return "errors"
-    latency = percentile(second["latency"], objective.percentile) or 0
-    return "latency" if latency > objective.latency_ms else None
-
-
 class Breaches:
-    """The spans of the load, in whole seconds, that were outside the objective."""
+    """The spans of the load, in whole windows, that were outside the objective. windows.py has the rules."""
 
     def __init__(self, timeline: Timeline, objective: Objective) -> None:
+        self.objective = objective
+        self.due = by_due_second(timeline.record)
+        self.windows = judge(timeline, self.due, objective)
         self.spans: list[Span] = []
-        self._causes: list[tuple[float, Cause]] = []  # By the start of each such second.
+        self._causes: list[tuple[float, Cause]] = []  # By the start of each such window.
+        for window in self.windows:
+            if window.cause:
+                end = min(timeline.start + window.seconds.stop, timeline.end)
+                self._add(Span(timeline.start + window.seconds.start, end), window.cause)
 
-        seconds = timeline.record.load
-        sent_so_far = list(accumulate(second["sent"] for second in seconds))
-        ended_so_far = list(accumulate(second["ok"] + failed_in(second) for second in seconds))
-        allowed = math.ceil(objective.latency_ms / 1000)
-        for index, second in enumerate(seconds):
-            span = Span(second["at"] - 1, min(second["at"], timeline.end))
-            overdue = index >= allowed and sent_so_far[index - allowed] > ended_so_far[index]
-            cause = _cause(objective, second, overdue=overdue)
-            if cause and span.seconds > ROUNDING_SECONDS:
-                self._add(span, cause)
-
-    def _add(self, second: Span, cause: Cause) -> None:
-        self._causes.append((second.start, cause))
-        if self.spans and second.start - self.spans[-1].end < 0.5:
-            self.spans[-1] = Span(self.spans[-1].start, second.end)
+    def _add(self, span: Span, cause: Cause) -> None:
+        self._causes.append((span.start, cause))
+        if self.spans and span.start - self.spans[-1].end < 0.5:
+            self.spans[-1] = Span(self.spans[-1].start, span.end)
         else:
-            self.spans.append(second)
+            self.spans.append(span)
 
     def within(self, start: float, end: float) -> list[Span]:
         """The spans, cut to that time."""
@@ -79,7 +57,7 @@ class Breaches:
         return sum(span.seconds for span in self.within(start, end))
 
     def last_cause(self, moment: float) -> Cause:
-        """The cause of the last second outside the objective before that moment. There must be one."""
+        """The cause of the last window outside the objective before that moment. There must be one."""
         return next(cause for start, cause in reversed(self._causes) if start < moment - ROUNDING_SECONDS)
 
     def recovery(self, start: float, end: float) -> float:
@@ -111,3 +89,22 @@ class Breaches:
             if held >= needed - ROUNDING_SECONDS:
                 return span.end
         return None
+
+    def doubt(self) -> str | None:
+        """Says so if single slow requests put windows outside the objective, since those held too few."""
+        percentile, size = self.objective.percentile, self.objective.window
+        if percentile == 100:
+            return None
+        needed = requests_needed(percentile)
+        sparse = [window for window in self.windows if window.cause == "latency" and window.timed < needed]
+        # Where most requests were slow, more of them would not change the verdict.
+        doubtful = [window for window in sparse if window.slow <= max(window.timed / 2, 1)]
+        if not doubtful:
+            return None
+        rate = statistics.median(window.timed / len(window.seconds) for window in doubtful)
+        seconds = sum(len(window.seconds) for window in doubtful)
+        return (
+            f"For {seconds} s the objective was missed in windows of fewer than {needed} requests, whose "
+            f"p{percentile:g} is just the slowest request. An objective_window of "
+            f"{max(math.ceil(needed / rate), size + 1)} s or more would hold enough."
+        )

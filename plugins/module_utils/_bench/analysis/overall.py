@@ -2,25 +2,40 @@
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 from typing import Literal, TypedDict
 
 from ..model import figures
-from ..model.latency import PERCENTILES, merged, percentile
+from ..model.latency import PERCENTILES, is_lower_bound, merged, percentile
 from ..model.lines import Source
+from ..model.objective import Criteria
 from ..model.reasons import Code, Explained, Reason
+from ..model.stages import MAX_LOAD
 from . import capacity
 from .context import Context
 from .curve import Curve
 from .elasticity import elasticity
 from .missing import MissingError, Reasons
-from .requests import Requests, count_requests
+from .objective_capacity import capacity_by_objective
+from .requests import Requests, count_requests, timed_out_in
 from .timeline import WATCHED, count, is_finished
 
 # Over watch gaps of up to this share of the load, the last state seen is taken to hold.
 _MAX_GAP_SHARE = 0.01
 _NO_LOAD = Reason(Code.NO_LOAD, "no load was sent")
 _NO_ANSWERS = Reason(Code.NO_ANSWERS, "no request was answered")
+_CAPACITY_NOTES = {
+    "measured": (
+        "Demand is the pods that would carry the load within their resource requests. That is not SPEC's demand, the "
+        "fewest pods that meet the objective: a pod may use more than it requests, and serve well. For that, set "
+        "capacity_by to objective."
+    ),
+    "objective": (
+        "Demand is by the most that a pod was seen to serve within the objective. It may be able to serve more, so a "
+        "figure that depends on that is a lower bound."
+    ),
+}
 
 
 class Extremes(TypedDict):
@@ -36,7 +51,8 @@ class Interval(TypedDict):
 
 class Capacity(TypedDict):
     per_pod: float | None
-    source: Literal["given", "measured"] | None
+    source: Literal["given", "measured", "objective"] | None
+    note: str | None  # What the demand means, if it is not the user's own.
 
 
 class Demand(TypedDict):
@@ -60,14 +76,17 @@ class RunFigures(Explained):
     capacity: Capacity
     demand: list[Demand]
     elasticity: dict[str, float | None]
+    lower_bounds: list[str]  # The keys of the figures whose true value may be higher.
 
 
 class Overall:
-    def __init__(self, context: Context, given_capacity: float | None) -> None:
+    def __init__(self, context: Context, criteria: Criteria) -> None:
         self._context, self._timeline = context, context.timeline
         self._start, self._end = context.timeline.start, context.timeline.end
         self._reasons = Reasons()
-        self._capacity = self._find_capacity(given_capacity)
+        self._lower_bounds: list[str] = []
+        self._highest_capacity: float | None = None  # If the capacity is only a lower bound.
+        self._capacity = self._find_capacity(criteria)
         per_pod = self._capacity["per_pod"]
         self._demand = capacity.demand(self._timeline, per_pod) if per_pod else []
 
@@ -93,6 +112,7 @@ class Overall:
             "capacity": self._capacity,
             "demand": [{"at_s": timeline.offset(at), "pods": pods} for at, pods in self._demand],
             "elasticity": self._elasticity(),
+            "lower_bounds": self._lower_bounds,
             **reasons.explained(),
         }
 
@@ -128,6 +148,8 @@ class Overall:
         found = {name: percentile(histogram, percent) for name, percent in PERCENTILES.items()}
         if None in found.values():
             self._reasons.add("latency_ms", _NO_ANSWERS)
+        timed_out = merged(map(timed_out_in, self._timeline.record.load))
+        self._lower_bounds += (f"latency_{name}_ms" for name in found if is_lower_bound(found[name], timed_out))
         return found
 
     def _outside_objective(self) -> float:
@@ -188,15 +210,29 @@ class Overall:
         for start, end in pairwise([*rises, self._end]):
             justified = max(demand.peak(start, end), wanted.at(start))
             overshoot = max(overshoot, wanted.peak(start, end) - justified)
+        if self._highest_capacity:
+            self._lower_bounds.append("overshoot_pods")
         return overshoot
 
     # --- Elasticity
 
-    def _find_capacity(self, given: float | None) -> Capacity:
-        if given:
-            return {"per_pod": given, "source": "given"}
-        measured = self._reasons.figure("capacity", lambda: capacity.measured_capacity(self._context))
-        return {"per_pod": measured, "source": "measured" if measured else None}
+    def _find_capacity(self, criteria: Criteria) -> Capacity:
+        if criteria.pod_capacity:
+            return {"per_pod": criteria.pod_capacity, "source": "given", "note": None}
+        source: Literal["measured", "objective"]
+        if criteria.capacity_by == "objective":
+            source, per_pod = "objective", self._reasons.figure("capacity", self._capacity_by_objective)
+        else:
+            source = "measured"
+            per_pod = self._reasons.figure("capacity", lambda: capacity.measured_capacity(self._context))
+        if not per_pod:
+            return {"per_pod": None, "source": None, "note": None}
+        return {"per_pod": per_pod, "source": source, "note": _CAPACITY_NOTES[source]}
+
+    def _capacity_by_objective(self) -> float:
+        low, self._highest_capacity = capacity_by_objective(self._context)
+        self._lower_bounds.append("pod_capacity")
+        return math.ceil(low * 1000) / 1000  # Rounded down, the very load that was served would demand another pod.
 
     def _demand_curve(self) -> Curve:
         if self._capacity["per_pod"] is None:
@@ -211,4 +247,21 @@ class Overall:
         except MissingError as missing:
             self._reasons.add("elasticity", missing.reason)
             return {figure.key: None for figure in figures.of(figures.RUN) if figure.path[0] == "elasticity"}
-        return {key: round(value, 4) for key, value in found.items()}
+        rounded = {key: round(value, 4) for key, value in found.items()}
+        return self._bounded(rounded, self._highest_capacity) if self._highest_capacity else dict(rounded)
+
+    def _bounded(self, at_lowest: dict[str, float], highest_capacity: float) -> dict[str, float | None]:
+        """The figures of elasticity, where a pod's capacity is known only to lie in a range."""
+        # Any load demands one pod, which it would not of an infinite capacity.
+        least_demand = Curve(capacity.demand(self._timeline, min(highest_capacity, MAX_LOAD)))
+        at_highest = elasticity(self._timeline.ready, least_demand, self._start, self._end)
+        found: dict[str, float | None] = {}
+        for key, value in at_lowest.items():
+            other = round(at_highest[key], 4)
+            found[key] = min(value, other)
+            if value != other and key == "jitter":
+                found[key] = None
+                self._reasons.add(key, Reason(Code.CAPACITY_UNKNOWN, "the run shows only a range for a pod's capacity"))
+            elif value != other:
+                self._lower_bounds.append(key)
+        return found

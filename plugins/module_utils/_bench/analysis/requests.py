@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypedDict
 
+from ..load.engine.tally import TIMEOUT
+from ..model.latency import Histogram, slowest
 from ..model.lines import LoadLine
 
 
@@ -39,3 +41,10 @@ def failed_in(second: LoadLine) -> int:
 def offered_in(second: LoadLine) -> int:
     """The requests that were due, whether or not they left."""
     return second["sent"] + second["unsent"]
+
+
+def timed_out_in(second: LoadLine) -> Histogram:
+    """The part of the second's latencies that are only lower bounds. An older record's are its slowest."""
+    if "due_earlier" in second:
+        return second.get("timed_out", {})
+    return slowest(second["latency"], second["failed"].get(TIMEOUT, 0))

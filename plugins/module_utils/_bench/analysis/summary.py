@@ -10,6 +10,7 @@ from ..model.record import FORMAT
 from .context import Context
 from .disruptions import Disruption, DisruptionSummary
 from .findings import Finding, findings
+from .host import Starvation
 from .overall import Interval, Overall, RunFigures
 from .pods import PodSummary, summarise_pod
 from .reaction import Reaction, StepSummary
@@ -20,12 +21,15 @@ from .validity import invalid_reasons
 class GapSummary(Interval):
     source: Source
     reason: str
+    resumed: bool  # No change was lost.
 
 
 class ObjectiveSummary(TypedDict):
-    latency_ms: float
+    latency_ms: float | None
     percentile: float
     error_rate: float
+    window: int  # Seconds.
+    first_chunk_ms: float | None
 
 
 class Summary(RunFigures):
@@ -49,12 +53,12 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
     objective = criteria.objective
     context = Context(timeline, objective)
 
-    run = Overall(context, criteria.pod_capacity).summary()
+    run = Overall(context, criteria).summary()
     reactions = [Reaction(context, step) for step in context.steps]
     steps = [reaction.summary() for reaction in reactions]
     disruptions = [Disruption(context, line).summary() for line in record.disruptions]
     added_by = {life: reaction.step.stage for reaction in reactions for life in reaction.added}
-    problems = invalid_reasons(timeline, run["requests"])
+    problems = invalid_reasons(timeline, run["requests"]) + Starvation(timeline, context.breaches).invalid_reasons()
     return {
         "format": FORMAT,
         "run_id": record.header["run_id"],
@@ -66,6 +70,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
             "latency_ms": objective.latency_ms,
             "percentile": objective.percentile,
             "error_rate": objective.error_rate,
+            "window": objective.window,
+            "first_chunk_ms": objective.first_chunk_ms,
         },
         **run,
         "steps": steps,
@@ -83,6 +89,7 @@ def _gaps(timeline: Timeline) -> list[GapSummary]:
             "from_s": max(timeline.offset(gap.start), 0),
             "to_s": timeline.offset(min(gap.end, timeline.end)),
             "reason": gap.reason,
+            "resumed": gap.resumed,
         }
         for gap in timeline.gaps
         if gap.start < timeline.end

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..load.engine.tally import LATE_SECONDS, OWN_FAULT
 from ..model.record import Record
 from ..model.words import count
+from .completeness import incompleteness
 from .requests import Requests
 from .timeline import Timeline
 
@@ -23,6 +24,7 @@ def invalid_reasons(timeline: Timeline, requests: Requests) -> list[str]:
         return ending or ["No load was sent."]
     return [
         *ending,
+        *incompleteness(timeline, requests),
         *_low_coverage(timeline),
         *_missed_schedule(timeline, requests),
         *_failed_requests(requests),

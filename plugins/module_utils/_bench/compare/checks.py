@@ -10,7 +10,7 @@ from typing import Literal, TypedDict
 from ..model import figures, words
 from . import statistics
 from .groups import Group
-from .readings import Key, Reading
+from .readings import Key, Reading, is_lower_bound
 from .thresholds import Threshold
 
 Outcome = Literal["passed", "failed", "skipped"]
@@ -99,7 +99,7 @@ def _against_baseline(group: Group, key: Key, threshold: Threshold, confidence: 
         message = f"{key} cannot be checked: in the baseline, {_null_reasons(group.reference.readings(key))[0]}."
         return _check(group, f"{key} {rule}", "skipped" if threshold.allow_null else "failed", message, key)
 
-    notes = [f"The baseline has {_exact(base, key)}."]
+    notes = [f"The baseline has {_bounded(base, key, group.reference.readings(key))}."]
     verdict = statistics.difference(before, group.values(key), confidence, key.figure.better.worst)["verdict"]
     if verdict in _NOISE_NOTES:
         notes.append(_NOISE_NOTES[verdict])
@@ -137,8 +137,11 @@ def _hold(group: Group, key: Key, limit: _Limit, *, allow_null: bool) -> Check:
         message = f"{key} is {_null_in(readings)}: {nulls[0]}."
     else:
         within = median <= limit.value if limit.is_max else median >= limit.value
-        outcome = "passed" if within else "failed"
+        unproven = within and limit.is_max and is_lower_bound(median, readings)
+        outcome = "passed" if within and not unproven else "failed"
         message = _against_limit(key, readings, median, limit)
+        if unproven:
+            message += " A lower bound cannot show that."
     check = _check(group, f"{key} {limit.rule}", outcome, message, key)
     check["value"] = median
     check["limit"] = limit.value
@@ -146,7 +149,7 @@ def _hold(group: Group, key: Key, limit: _Limit, *, allow_null: bool) -> Check:
 
 
 def _against_limit(key: Key, readings: list[Reading], median: float, limit: _Limit) -> str:
-    found = _exact(median, key)
+    found = _bounded(median, key, readings)
     if len(readings) > 1:
         found += f" (median of {len(readings)})"
     bound = "may be at most" if limit.is_max else "must be at least"
@@ -166,6 +169,10 @@ def _null_in(readings: list[Reading]) -> str:
     if len(readings) == 1:
         return "null"
     return f"null in {len(_null_reasons(readings))} of {len(readings)} runs"
+
+
+def _bounded(median: float, key: Key, readings: list[Reading]) -> str:
+    return f"at least {_exact(median, key)}" if is_lower_bound(median, readings) else _exact(median, key)
 
 
 def _exact(value: float, key: Key) -> str:

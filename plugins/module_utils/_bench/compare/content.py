@@ -10,7 +10,7 @@ from . import statistics
 from .checks import Check, checks
 from .groups import Group, differing
 from .identity import is_detail
-from .readings import Key
+from .readings import Key, is_lower_bound
 from .runs import Run
 from .thresholds import Threshold
 
@@ -38,6 +38,7 @@ class Cell(TypedDict):
     """One figure of one group."""
 
     median: float | None
+    lower_bound: bool  # The true median may be higher.
     low: float | None
     high: float | None
     confidence: float | None
@@ -123,13 +124,20 @@ def _cell(key: Key, group: Group, confidence: float) -> Cell:
     values, null = group.values(key), key.figure.better.worst
     estimate = statistics.estimate(values, confidence, null)
     reasons = dict.fromkeys(reading.reason for reading in group.readings(key) if reading.reason)
+    lower_bound = is_lower_bound(estimate.median, group.readings(key))
     difference = None
     if group.reference:
-        difference = statistics.difference(group.reference.values(key), values, confidence, null)
+        before = group.reference.values(key)
+        difference = statistics.allowing_for_bounds(
+            statistics.difference(before, values, confidence, null),
+            reference_is_bound=is_lower_bound(statistics.median(before, null), group.reference.readings(key)),
+            value_is_bound=lower_bound,
+        )
     return {
         "median": estimate.median,
+        "lower_bound": lower_bound,
         "low": estimate.low,
-        "high": estimate.high,
+        "high": None if is_lower_bound(estimate.high, group.readings(key)) else estimate.high,
         "confidence": estimate.confidence,
         "values": values,
         "nulls": values.count(None),
@@ -152,6 +160,11 @@ def _notes(groups: list[Group], confidence: float) -> Iterator[str]:
         yield "The load is not the same in all groups, so a difference may come from that."
     if any(name.startswith("objective_") for name in names):
         yield "The objective is not the same in all groups. Give the objective_ options to judge all by one."
+    if sparse := [group.name for group in groups if any(run.few_requests for run in group.runs)]:
+        yield (
+            f"In {', '.join(sparse)}, single slow requests count as time outside the objective, and can delay the "
+            "recovery. A longer objective_window would hold enough requests for the percentile."
+        )
     if any(group.baseline for group in groups):
         for group in groups:
             if not (group.baseline or group.reference):

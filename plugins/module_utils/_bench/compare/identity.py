@@ -72,6 +72,7 @@ def _found(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
     return {
         **{f"objective_{name}": value for name, value in summary["objective"].items()},
         "pod_capacity": capacity["per_pod"] if capacity["source"] == "given" else None,
+        "capacity_by": "objective" if capacity["source"] == "objective" else None,
         "kubernetes_version": subject.get("kubernetes_version"),
         "metadata": record.header["metadata"],
         "hpa_spec": subject.get("hpa"),

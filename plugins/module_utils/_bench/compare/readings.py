@@ -31,6 +31,7 @@ class Reading:
     value: float | None
     reason: Reason | None  # Why the summary has no value.
     section: str  # The heading under which a table shows it.
+    lower_bound: bool = False  # The true value may be higher.
 
     @property
     def not_needed(self) -> bool:
@@ -39,6 +40,18 @@ class Reading:
 
 
 NO_SUCH_STAGE = Reading(None, Reason(Code.NO_SUCH_STAGE, "the run has no such stage"), "")
+
+
+def is_lower_bound(value: float | None, readings: Iterable[Reading]) -> bool:
+    """Whether a value that is taken from these readings by rank, such as their median, may truly be higher.
+
+    The median of an even number lies between two readings, so the next one above it counts too.
+    """
+    if value is None:
+        return False
+    known = [(reading.value, reading.lower_bound) for reading in readings if reading.value is not None]
+    highest_used = min((each for each, _ in known if each >= value - 1e-9), default=value)
+    return any(bound and each <= highest_used for each, bound in known)
 
 
 def readings(summary: Summary) -> dict[Key, Reading]:
@@ -60,7 +73,9 @@ def _read(
 ) -> Iterator[tuple[Key, Reading]]:
     for figure in expected:
         if figure.compared:
-            reading = Reading(figure.value_in(source), figure.reason_in(source), section)
+            reading = Reading(
+                figure.value_in(source), figure.reason_in(source), section, figure.is_lower_bound_in(source)
+            )
             if reading.not_needed:
                 reading = Reading(0, reading.reason, section)
             yield Key(figure, stage, part), reading

@@ -13,7 +13,7 @@ from ..analysis.summary import summarise
 from ..analysis.timeline import Timeline
 from ..analysis.tracks import Track, Tracks
 from ..model.objective import Criteria
-from ..model.record import FILE_NAME, Record
+from ..model.record import FILE_NAME, FILE_NAMES, Record, record_in
 from .identity import identity_of
 from .readings import Key, Reading, readings
 
@@ -31,6 +31,7 @@ class Run:
     settings: dict[str, Any] | None = None  # Its identity. None if the record cannot be read.
     detailed: bool = False  # Whether its record has an `identity`.
     swept: tuple[str, ...] = ()  # The names of the settings that its series varied.
+    few_requests: bool = False  # Whether it has that finding.
     readings: dict[Key, Reading] = field(default_factory=dict)
     tracks: dict[str, Track] = field(default_factory=dict)
 
@@ -55,13 +56,14 @@ def _folders(path: str, option: str) -> list[Path]:
     """The run in a folder, or else the runs one or two levels below it."""
     top = Path(path).expanduser().absolute()
     try:
-        if top.name == FILE_NAME and top.is_file():
+        if top.name in FILE_NAMES and top.is_file():
             return [top.parent]
         if not top.is_dir():
             raise InputError(f"{option} names {path}, which is not a folder. Give the folder of a run or a series.")
-        if (top / FILE_NAME).exists():
+        if record_in(top):
             return [top]
-        found = sorted(each.parent for depth in ("*", "*/*") for each in top.glob(f"{depth}/{FILE_NAME}"))
+        patterns = [f"{depth}/{name}" for depth in ("*", "*/*") for name in FILE_NAMES]
+        found = sorted({each.parent for pattern in patterns for each in top.glob(pattern)})
     except OSError as error:
         raise InputError(f"{option} names {path}, which cannot be read: {error.strerror}.") from error
     if not found:
@@ -86,6 +88,7 @@ def _read(directory: Path, given: Criteria | None, task: Task) -> Run:
         settings=identity_of(timeline, summary),
         detailed="identity" in record.header,
         swept=tuple(record.header["settings"].get("variant") or ()),
+        few_requests=any(finding["kind"] == "few_requests" for finding in summary["findings"]),
         readings=readings(summary),
         tracks={"ready": tracks.ready(), "p95": tracks.latency(95)},
     )

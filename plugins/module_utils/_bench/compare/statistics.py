@@ -10,7 +10,7 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 Values = Sequence[float | None]
 Verdict = Literal["lower", "higher", "within_noise", "too_few_runs", "no_figure"]
@@ -33,6 +33,7 @@ class Difference(TypedDict):
     change: float | None  # Of the median.
     change_percent: float | None
     p_value: float | None
+    at_least: NotRequired[bool]  # The true change may be larger.
 
 
 def known(values: Values) -> list[float]:
@@ -96,7 +97,7 @@ def difference(reference: Values, values: Values, confidence: float, null: float
     """
     before, after = median(reference, null), median(values, null)
     if before is None or after is None:
-        return {"verdict": "no_figure", "change": None, "change_percent": None, "p_value": None}
+        return _no_figure()
     change = round(after - before, 9)
     percent = round(change / abs(before) * 100, 3) if before else None
     if not can_tell(len(known(reference)), len(known(values)), confidence):
@@ -112,6 +113,20 @@ def difference(reference: Values, values: Values, confidence: float, null: float
     if _significant(p_value, confidence) and median_agrees:
         verdict = "higher" if rises else "lower"
     return {"verdict": verdict, "change": change, "change_percent": percent, "p_value": round(p_value, 6)}
+
+
+def allowing_for_bounds(found: Difference, *, reference_is_bound: bool, value_is_bound: bool) -> Difference:
+    """A difference with a lower bound holds only if the bound is the higher of the two. It may then be larger."""
+    change = found["change"]
+    if change is not None and ((reference_is_bound and change >= 0) or (value_is_bound and change <= 0)):
+        return _no_figure()
+    if change is not None and (reference_is_bound or value_is_bound):
+        return {**found, "at_least": True}
+    return found
+
+
+def _no_figure() -> Difference:
+    return {"verdict": "no_figure", "change": None, "change_percent": None, "p_value": None}
 
 
 def _test(reference: list[float], values: list[float]) -> tuple[float, bool]:

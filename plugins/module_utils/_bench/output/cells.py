@@ -10,7 +10,7 @@ from ..model.reasons import Code
 def median(cell: Cell, unit: str) -> str:
     if cell["median"] == 0 and Code.NEVER_LEFT_OBJECTIVE in cell["reason_codes"]:
         return "no need"
-    return words.amount(cell["median"], unit)
+    return words.amount(cell["median"], unit, at_least=cell["lower_bound"])
 
 
 def interval(cell: Cell, unit: str) -> str:
@@ -38,8 +38,10 @@ def change(cell: Cell, unit: str) -> str:
         return "same"
     sign = "+" if difference["change"] > 0 else "-"
     if difference["change_percent"] is None:
-        return sign + words.amount(abs(difference["change"]), unit)
-    return f"{sign}{words.number(abs(difference['change_percent']))}%"
+        size = words.amount(abs(difference["change"]), unit)
+    else:
+        size = f"{words.number(abs(difference['change_percent']))}%"
+    return f"{sign}{size} or more" if difference.get("at_least") else sign + size
 
 
 def verdict(cell: Cell) -> str:

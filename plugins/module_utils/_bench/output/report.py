@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,12 +11,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ..._errors import InputError
 from ..._task import Task
 from ..analysis.summary import Summary, summarise
 from ..analysis.timeline import Timeline
 from ..model.lines import LifecycleLine
 from ..model.objective import Criteria
-from ..model.record import Record, RecordWriter
+from ..model.record import FILE_NAME, Record, RecordWriter
 from . import files, samples
 from .html.run_page import run_page
 from .metadata import run_metadata
@@ -42,8 +45,9 @@ def report(
 
     `lifecycle` holds times that became known only after the measurement. They join the record.
     """
-    record = Record.read(directory)
-    _add_lifecycle(record, directory, lifecycle, task)
+    with _alone_with(directory) if lifecycle else contextlib.nullcontext():
+        record = Record.read(directory)
+        _add_lifecycle(record, directory, lifecycle, task)
     timeline = Timeline(record)
     summary = summarise(timeline, given)
     metadata = run_metadata(timeline, valid=summary["valid"])
@@ -64,6 +68,15 @@ def report(
     return Report(summary, publisher.rows(headline, details() if full_samples else ()), written)
 
 
+@contextlib.contextmanager
+def _alone_with(directory: Path) -> Iterator[None]:
+    """Lock the record, so that tasks on several hosts of a play do not each add the same times."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # Reading it gives the better message, and some file systems have no locks.
+            fcntl.flock(stack.enter_context((directory / FILE_NAME).open("rb")), fcntl.LOCK_EX)
+        yield
+
+
 def _add_lifecycle(record: Record, directory: Path, times: Sequence[Mapping[str, Any]], task: Task) -> None:
     """Add the times that the record lacks: in memory and, unless in check mode, to its file."""
     known = {(line["resource"], line["phase"]) for line in record.lifecycle}
@@ -78,6 +91,8 @@ def _add_lifecycle(record: Record, directory: Path, times: Sequence[Mapping[str,
         for each in times
         if (each["resource"], each["phase"]) not in known
     ]
+    if lines and not (directory / FILE_NAME).exists():
+        raise InputError(f"lifecycle cannot be added to the compressed record in {directory}. Unpack it with gunzip.")
     record.lifecycle.extend(lines)
     if lines and not task.check_mode:
         RecordWriter(directory, new=False).write(*lines)

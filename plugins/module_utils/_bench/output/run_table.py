@@ -9,6 +9,7 @@ from ..analysis.reaction import StepSummary
 from ..analysis.requests import Requests
 from ..analysis.summary import Summary
 from ..model import figures, words
+from ..model.objective import Objective
 from ..model.reasons import Code
 from . import files
 from .columns import aligned
@@ -34,8 +35,11 @@ def _number(value: float | None) -> str:
 
 
 def _whole_run(summary: Summary) -> list[str]:
-    objective = summary["objective"]
-    latencies = (f"{name} {_number(value)} ms" for name, value in summary["latency_ms"].items())
+    objective = Objective(**summary["objective"])
+    latencies = []
+    for name, value in summary["latency_ms"].items():
+        bound = "at least " if f"latency_{name}_ms" in summary["lower_bounds"] else ""
+        latencies.append(f"{name} {bound}{_number(value)} ms")
     costs = (
         f"{figure.title}: {words.amount(figure.value_in(summary), figure.unit.symbol)}"
         for figure in figures.about(figures.Topic.COST, figures.Topic.ELASTICITY)
@@ -48,11 +52,7 @@ def _whole_run(summary: Summary) -> list[str]:
         ("Replicas", _extremes(summary["replicas"])),
         ("Nodes", _extremes(summary["nodes"])),
         ("Cost", ", ".join(costs)),
-        (
-            "Objective",
-            f"p{objective['percentile']:g} within {objective['latency_ms']:g} ms and errors within "
-            f"{objective['error_rate']:.2%}: missed for {_number(summary['outside_objective_s'])} s",
-        ),
+        ("Objective", f"{objective.describe()}: missed for {_number(summary['outside_objective_s'])} s"),
     ]
     return aligned(rows, gap=1)
 

@@ -9,16 +9,17 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from ..analysis.autoscaler import Autoscaler
-from ..analysis.requests import failed_in, offered_in
+from ..analysis.requests import failed_in, offered_in, timed_out_in
 from ..analysis.summary import Summary
 from ..analysis.timeline import Timeline
 from ..model import figures
 from ..model.figures import Figure
-from ..model.latency import PERCENTILES, percentile
+from ..model.latency import PERCENTILES, is_lower_bound, percentile
 from ..model.reasons import Explained
 
 Metadata = Mapping[str, str | int]
 
+_LOWER_BOUND: Metadata = {"lower_bound": True}
 _LIFECYCLE = {"create": "Time to Create", "ready": "Time to Ready", "delete": "Time to Delete"}
 
 
@@ -76,7 +77,8 @@ def _of_figures(wanted: Iterable[Figure], part: Explained, at: float, metadata: 
     for figure in wanted:
         name, value = figure.sample_name, figure.value_in(part)
         if name and value is not None:
-            yield Sample(name, value, figure.unit.in_samples, at, metadata)
+            own = {**metadata, **_LOWER_BOUND} if figure.is_lower_bound_in(part) else metadata
+            yield Sample(name, value, figure.unit.in_samples, at, own)
 
 
 def series(timeline: Timeline) -> Iterator[Sample]:
@@ -133,10 +135,12 @@ def _load(timeline: Timeline) -> Iterator[Sample]:
         yield Sample("scalebench/offered_per_s", offered_in(line), "1/s", at)
         yield Sample("scalebench/served_per_s", line["ok"], "1/s", at)
         yield Sample("scalebench/failed_per_s", failed_in(line), "1/s", at)
+        timed_out = timed_out_in(line)
         for name, percent in PERCENTILES.items():
             latency = percentile(line["latency"], percent)
             if latency is not None:
-                yield Sample(f"scalebench/latency_{name}", latency, "ms", at)
+                own = _LOWER_BOUND if is_lower_bound(latency, timed_out) else {}
+                yield Sample(f"scalebench/latency_{name}", latency, "ms", at, own)
 
 
 def _target_metadata(timeline: Timeline) -> Metadata:

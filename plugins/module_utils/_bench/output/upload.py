@@ -15,12 +15,12 @@ from ..._errors import CancelledError, HostError, InputError, ScalebenchError
 from ..._google.client import Client
 from ..._google.results.archive import Folder
 from ..._google.results.bigquery import Table, TableName
-from ..model.record import FILE_NAME
+from ..model.record import FILE_NAME, FILE_NAMES, record_in, stored_lines
 from . import files
 from .publish import as_labels
 
 # The record goes first, since all else can be made from it. Whatever else lies in the folder stays here.
-_RUN_FILES = (FILE_NAME, files.SUMMARY, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES, files.OPERATIONS)
+_RUN_FILES = (*FILE_NAMES, files.SUMMARY, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES, files.OPERATIONS)
 _COMPARISON_FILES = (files.COMPARISON, files.COMPARISON_PAGE, files.JUNIT)
 
 _WRITTEN = dict.fromkeys(("test", "product_name", "owner", "labels", "metric", "unit"), "STRING") | {
@@ -74,7 +74,7 @@ def check(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
 
 def upload(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
     """Store the run or series in `top`. Trouble with one place does not keep the results from the other."""
-    runs = [top] if (top / FILE_NAME).is_file() else sorted(each.parent for each in top.glob(f"*/{FILE_NAME}"))
+    runs = [top] if record_in(top) else sorted(filter(record_in, top.glob("*/")))
     if not runs:
         raise InputError(f"run_dir names {top}, where there is no run: neither it nor its folders have {FILE_NAME}.")
     jobs: list[Callable[[], None]] = []
@@ -116,11 +116,18 @@ def _store(client: Client, top: Path, runs: list[Path], folder: Folder, outcome:
 
 def _holds_another_run(client: Client, folder: Folder, stored: Iterable[str], local: Mapping[str, Path]) -> bool:
     """Whether the folder has records, and either none is ours or one of them begins otherwise than ours."""
-    records = [name for name in stored if name.rpartition("/")[2] == FILE_NAME]
+    records = [name for name in stored if name.rpartition("/")[2] in FILE_NAMES]
     shared = [name for name in records if name in local]
     if records and not shared:
         return True
-    return not all(folder.begins_with(client, name, _header(local[name])) for name in shared)
+    return not all(_is_same_run(client, folder, name, local[name]) for name in shared)
+
+
+def _is_same_run(client: Client, folder: Folder, name: str, record: Path) -> bool:
+    """A plain record may have grown since it was stored. A compressed one does not."""
+    if record.name == FILE_NAME:
+        return folder.begins_with(client, name, _header(record))
+    return folder.holds(client, name, record)
 
 
 def _load(client: Client, runs: list[Path], name: TableName, outcome: Outcome) -> None:
@@ -132,7 +139,9 @@ def _load(client: Client, runs: list[Path], name: TableName, outcome: Outcome) -
             without_samples.append(run)
             continue
         client.task.waiting(f"Loading the samples of {run.name} into {table.name}")
-        if table.load(_header(run / FILE_NAME), f"the samples of {run.name}", partial(_rows, samples)):
+        if table.load(
+            _header(record_in(run) or run / FILE_NAME), f"the samples of {run.name}", partial(_rows, samples)
+        ):
             outcome.loaded.append(run.name)
     if without_samples:
         raise InputError(
@@ -144,8 +153,7 @@ def _load(client: Client, runs: list[Path], name: TableName, outcome: Outcome) -
 
 def _header(record: Path) -> bytes:
     """The record's first line, which identifies a run: it holds its id and start, and never changes."""
-    with record.open("rb") as file:
-        return file.readline().strip() or b"{"
+    return next(stored_lines(record), b"").strip() or b"{"
 
 
 def _rows(samples: Path) -> bytes:
