@@ -31,6 +31,11 @@ class Usage:
         if line["type"] not in ("stage", "load_end") or now - self._read_at < _APART_SECONDS:
             return []
         self._read_at = now
+        return self.read()
+
+    def read(self) -> list[UsageLine]:
+        """The readings as of now, in one line. None if the metrics API does not answer."""
+        now = self._client.task.clock.now()
         try:
             found = self._client.once("GET", self._selection.path, query=self._selection.query, seconds=2)
         except KubeError:
