@@ -14,7 +14,7 @@ from .context import Context
 from .disruptions import DisruptionSummary
 from .host import Starvation
 from .overall import RunFigures
-from .pods import Life, Mark
+from .pods import Life, Mark, summarise_pod, time_in
 from .reaction import StepSummary
 from .timeline import ROUNDING_SECONDS, Timeline
 
@@ -45,7 +45,7 @@ def findings(
         *_service(context, run, steps),
         *_longest_phase(steps),
         *_autoscaler(context, run, steps),
-        *_node_waits(timeline, watched),
+        *_node_waits(timeline, context.new_lives),
         *_never_ready(timeline, watched),
         *_idle_pods(timeline, watched),
         *_health(timeline),
@@ -89,7 +89,7 @@ def _late_recovery(context: Context, index: int) -> str:
         text = f"{subject} was still over the objective {when}."
     if step.end >= timeline.end:
         return text
-    recovered = breaches.first_recovery(last_breach.start, timeline.end)
+    recovered = breaches.late_recovery(step.start, step.end)
     if recovered is None:
         return f"{text} It had not recovered when the load ended at {timeline.offset(timeline.end):.0f} s."
     return f"{text} It recovered at {timeline.offset(recovered):.0f} s."
@@ -168,12 +168,12 @@ def _waited(timeline: Timeline, life: Life, since: Mark, until: Mark) -> float:
 
 
 def _node_waits(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:
-    waits = {life: _waited(timeline, life, "created", "scheduled") for life in lives}
-    waiting = [life for life, seconds in waits.items() if seconds >= _LONG_NODE_WAIT_SECONDS]
-    if not waiting:
+    times = (time_in("node_wait_s", summarise_pod(timeline, life, None)) for life in lives)
+    waits = [time for time in times if time and time.seconds >= _LONG_NODE_WAIT_SECONDS]
+    if not waits:
         return
-    text = f"{count(len(waiting), 'pod')} waited up to {max(waits.values()):.0f} s for nodes"
-    if unscheduled := sum("scheduled" not in life.marks for life in waiting):
+    text = f"{count(len(waits), 'pod')} waited up to {max(waits).seconds:.0f} s for nodes"
+    if unscheduled := sum(wait.at_least for wait in waits):
         text += f", and {unscheduled} never got one"
     yield _finding("waited_for_nodes", f"{text}.")
 

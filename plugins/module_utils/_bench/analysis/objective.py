@@ -31,6 +31,7 @@ class Breaches:
     """The spans of the load, in whole windows, that were outside the objective. windows.py has the rules."""
 
     def __init__(self, timeline: Timeline, objective: Objective) -> None:
+        self._timeline = timeline
         self.objective = objective
         self.due = by_due_second(timeline.record)
         self.windows = judge(timeline, self.due, objective)
@@ -75,8 +76,26 @@ class Breaches:
         longest = max(spans, key=lambda span: round(span.seconds, 3))
         recovered = self.first_recovery(longest.start, end)
         if recovered is None:
-            raise MissingError(Code.NOT_RECOVERED, "the workload did not come back within the objective")
+            raise MissingError(Code.NOT_RECOVERED, self._why_no_recovery(start, end))
         return recovered - start
+
+    def late_recovery(self, start: float, end: float) -> float | None:
+        """When the workload recovered from that time's last breach, if `recovery` cannot yet tell at `end`."""
+        spans = self.within(start, end)
+        return self.first_recovery(spans[-1].start, self._timeline.end) if spans else None
+
+    def _why_no_recovery(self, start: float, end: float) -> str:
+        timeline, recovered = self._timeline, self.late_recovery(start, end)
+        if recovered is None:
+            back_for = timeline.end - self.spans[-1].end
+            if back_for < 0.5:
+                return "the workload did not come back within the objective"
+            return f"the workload was back within the objective for only the load's last {back_for:.0f} s"
+        relation = "after" if recovered > end + ROUNDING_SECONDS else "just as"
+        return (
+            f"the workload came back within the objective at {timeline.offset(recovered):.0f} s, "
+            f"{relation} the next stage began at {timeline.offset(end):.0f} s"
+        )
 
     def first_recovery(self, start: float, end: float) -> float | None:
         """The end of the first breach from `start` on after which the workload stayed within the objective."""

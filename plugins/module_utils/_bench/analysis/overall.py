@@ -10,16 +10,18 @@ from ..model import figures
 from ..model.latency import PERCENTILES, is_lower_bound, merged, percentile
 from ..model.lines import Source
 from ..model.objective import Criteria
+from ..model.prices import Prices
 from ..model.reasons import Code, Explained, Reason
 from ..model.stages import MAX_LOAD
 from . import capacity
 from .context import Context
+from .cost import Cost, Costs, pods_on_nodes
 from .curve import Curve
 from .elasticity import elasticity
 from .missing import MissingError, Reasons
 from .objective_capacity import capacity_by_objective
 from .requests import Requests, count_requests, timed_out_in
-from .timeline import WATCHED, count, is_finished
+from .timeline import WATCHED, count
 
 # Over watch gaps of up to this share of the load, the last state seen is taken to hold.
 _MAX_GAP_SHARE = 0.01
@@ -72,6 +74,7 @@ class RunFigures(Explained):
     direction_changes: float | None
     pod_seconds: float | None
     node_seconds: float | None
+    cost: Cost
     outside_objective: list[Interval]
     capacity: Capacity
     demand: list[Demand]
@@ -84,6 +87,7 @@ class Overall:
         self._context, self._timeline = context, context.timeline
         self._start, self._end = context.timeline.start, context.timeline.end
         self._reasons = Reasons()
+        self._prices = Prices(**criteria.prices) if criteria.prices else None
         self._lower_bounds: list[str] = []
         self._highest_capacity: float | None = None  # If the capacity is only a lower bound.
         self._capacity = self._find_capacity(criteria)
@@ -105,6 +109,7 @@ class Overall:
             "direction_changes": reasons.figure("direction_changes", self._direction_changes),
             "pod_seconds": reasons.figure("pod_seconds", self._pod_seconds),
             "node_seconds": reasons.figure("node_seconds", self._node_seconds),
+            "cost": self._cost(),
             "outside_objective": [
                 {"from_s": timeline.offset(span.start), "to_s": timeline.offset(span.end)}
                 for span in self._context.breaches.spans
@@ -183,10 +188,15 @@ class Overall:
 
     # --- Cost
 
+    def _cost(self) -> Cost:
+        costs = Costs(self._timeline, self._prices, self._require_watch)
+        cost = costs.summary(self._reasons)
+        self._lower_bounds += costs.lower_bounds(cost)
+        return cost
+
     def _pod_seconds(self) -> float:
         self._require_watch("pod")
-        on_a_node = count(self._timeline.record.pods, lambda pod: bool(pod.get("node")) and not is_finished(pod))
-        return on_a_node.area(self._start, self._end)
+        return pods_on_nodes(self._timeline).area(self._start, self._end)
 
     def _node_seconds(self) -> float:
         self._require_watch("node")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple, TypedDict
 
+from ..model import figures, words
 from ..model.lines import PodLine
 from ..model.reasons import Code, Explained
 from .missing import MissingError, Reasons
@@ -28,6 +29,13 @@ _NEVER_REACHED: dict[Mark, tuple[Code, str]] = {
 _START_REPORTED_WITHIN_SECONDS = 3
 
 
+class Unfinished(TypedDict):
+    """The phase that a pod was still in when it was deleted or the load ended, and how long it had lasted."""
+
+    phase: str
+    seconds: float
+
+
 class PodSummary(Explained):
     name: str
     node: str | None
@@ -37,6 +45,23 @@ class PodSummary(Explained):
     starting_s: float | None
     turning_ready_s: float | None
     first_request_s: float | None
+    unfinished: Unfinished | None
+
+
+class Time(NamedTuple):
+    seconds: float
+    at_least: bool
+
+    def __str__(self) -> str:
+        return f"at least {words.seconds(self.seconds)}" if self.at_least else words.seconds(self.seconds)
+
+
+def time_in(phase: str, pod: PodSummary) -> Time | None:
+    """How long the pod spent in a phase. One that never ended gives a lower bound."""
+    unfinished, seconds = pod["unfinished"], figures.find(figures.POD, phase).value_in(pod)
+    if unfinished and unfinished["phase"] == phase:
+        return Time(unfinished["seconds"], at_least=True)
+    return None if seconds is None else Time(seconds, at_least=False)
 
 
 @dataclass(eq=False)
@@ -130,6 +155,16 @@ def _phase(timeline: Timeline, life: Life, first: Mark, last: Mark) -> float:
     return max(end - start, 0)
 
 
+def _unfinished(timeline: Timeline, life: Life) -> Unfinished | None:
+    end = min(life.at("leaving"), timeline.end)
+    for phase, (first, last) in PHASES.items():
+        if last not in life.marks:
+            start = life.marks[first]
+            is_unknown = timeline.has_gap("pod", start, end) or (last == "served" and life.unidentified)
+            return None if is_unknown or end <= start else {"phase": phase, "seconds": round(end - start, 3)}
+    return None
+
+
 def summarise_pod(timeline: Timeline, life: Life, stage: int | None) -> PodSummary:
     reasons = Reasons()
 
@@ -145,5 +180,6 @@ def summarise_pod(timeline: Timeline, life: Life, stage: int | None) -> PodSumma
         "starting_s": phase("starting_s"),
         "turning_ready_s": phase("turning_ready_s"),
         "first_request_s": phase("first_request_s"),
+        "unfinished": _unfinished(timeline, life),
         **reasons.explained(),
     }

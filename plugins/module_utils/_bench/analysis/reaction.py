@@ -46,6 +46,7 @@ class StepSummary(Explained):
     last_ready_s: float | None
     scaled_down_s: float | None
     recovered_s: float | None
+    late_recovery_s: float | None  # In its place, if the recovery came only with a later stage.
     outside_objective_s: float | None
     replicas_before: float | None
     replicas_after: float | None
@@ -78,7 +79,8 @@ class Reaction:
             "seen_s": time_until("seen_s", self._decision.seen),
             "last_ready_s": time_until("last_ready_s", self._last_ready),
             "scaled_down_s": time_until("scaled_down_s", self._scaled_down),
-            "recovered_s": reasons.figure("recovered_s", self._recovery),
+            "recovered_s": (recovered := reasons.figure("recovered_s", self._recovery)),
+            "late_recovery_s": self._late_recovery() if recovered is None else None,
             "outside_objective_s": reasons.figure("outside_objective_s", self._outside_objective),
             "replicas_before": reasons.figure("replicas_before", lambda: self._replicas_before(step.start)),
             "replicas_after": reasons.figure("replicas_after", lambda: self._replicas_before(step.end)),
@@ -89,6 +91,10 @@ class Reaction:
     def _recovery(self) -> float:
         self.step.require_time()
         return self._context.breaches.recovery(self.step.start, self.step.end)
+
+    def _late_recovery(self) -> float | None:
+        moment = self._context.breaches.late_recovery(self.step.start, self.step.end)
+        return None if moment is None else round(moment - self.step.start, 3)
 
     def _outside_objective(self) -> float:
         self.step.require_time()

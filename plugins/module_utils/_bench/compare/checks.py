@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypedDict
@@ -96,7 +97,8 @@ def _against_baseline(group: Group, key: Key, threshold: Threshold, confidence: 
     before = group.reference.values(key)
     base = statistics.median(statistics.known(before))  # Leaving the baseline's nulls out can only tighten the limit.
     if base is None:
-        message = f"{key} cannot be checked: in the baseline, {_null_reasons(group.reference.readings(key))[0]}."
+        reasons = _each_once(_null_reasons(group.reference.readings(key)))
+        message = f"{key} cannot be checked: in the baseline, {reasons}."
         return _check(group, f"{key} {rule}", "skipped" if threshold.allow_null else "failed", message, key)
 
     notes = [f"The baseline has {_bounded(base, key, group.reference.readings(key))}."]
@@ -134,7 +136,7 @@ def _hold(group: Group, key: Key, limit: _Limit, *, allow_null: bool) -> Check:
     outcome: Outcome
     if median is None or (nulls and not allow_null):
         outcome = "skipped" if allow_null else "failed"
-        message = f"{key} is {_null_in(readings)}: {nulls[0]}."
+        message = f"{key} is {_null_in(readings)}: {_each_once(nulls)}."
     else:
         within = median <= limit.value if limit.is_max else median >= limit.value
         unproven = within and limit.is_max and is_lower_bound(median, readings)
@@ -165,6 +167,10 @@ def _null_reasons(readings: list[Reading]) -> list[str]:
     return [reading.reason.text for reading in readings if reading.value is None and reading.reason]
 
 
+def _each_once(reasons: list[str]) -> str:
+    return words.reasons_of_runs(Counter(reasons), len(reasons))
+
+
 def _null_in(readings: list[Reading]) -> str:
     if len(readings) == 1:
         return "null"
@@ -178,4 +184,4 @@ def _bounded(median: float, key: Key, readings: list[Reading]) -> str:
 def _exact(value: float, key: Key) -> str:
     """A value with its unit. Rounded as in the table, a figure just past its limit would look equal to it."""
     unit = key.figure.unit
-    return f"{value:.9g}" if unit is figures.SHARE else f"{value:.9g} {unit.symbol}".rstrip()
+    return f"{value:.9g}" if unit in (figures.SHARE, figures.MONEY) else f"{value:.9g} {unit.symbol}".rstrip()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
@@ -10,6 +11,7 @@ from . import statistics
 from .checks import Check, checks
 from .groups import Group, differing
 from .identity import is_detail
+from .ranking import Ranking, prices_differ, ranking
 from .readings import Key, is_lower_bound
 from .runs import Run
 from .thresholds import Threshold
@@ -46,6 +48,7 @@ class Cell(TypedDict):
     nulls: int
     reasons: list[str]  # Each distinct reason once.
     reason_codes: list[str]  # The code of each of those.
+    reason_runs: list[int]  # How many runs have each of those.
     difference: statistics.Difference | None  # From the group that it is compared with.
 
 
@@ -72,6 +75,7 @@ class Content(TypedDict):
     settings: dict[str, dict[str, Any]]  # Those that differ, and their values by group.
     figures: list[Row]
     checks: list[Check]
+    ranking: Ranking | None
 
 
 def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold], confidence: float) -> Content:
@@ -88,6 +92,7 @@ def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold
         "settings": {name: {group.name: group.settings.get(name) for group in groups} for name in differing(groups)},
         "figures": [_row(key, groups, confidence) for key in keys],
         "checks": judged,
+        "ranking": ranking(groups, thresholds, confidence),
     }
 
 
@@ -123,7 +128,7 @@ def _row(key: Key, groups: list[Group], confidence: float) -> Row:
 def _cell(key: Key, group: Group, confidence: float) -> Cell:
     values, null = group.values(key), key.figure.better.worst
     estimate = statistics.estimate(values, confidence, null)
-    reasons = dict.fromkeys(reading.reason for reading in group.readings(key) if reading.reason)
+    reasons = Counter(reading.reason for reading in group.readings(key) if reading.reason)
     lower_bound = is_lower_bound(estimate.median, group.readings(key))
     difference = None
     if group.reference:
@@ -143,6 +148,7 @@ def _cell(key: Key, group: Group, confidence: float) -> Cell:
         "nulls": values.count(None),
         "reasons": [reason.text for reason in reasons],
         "reason_codes": [reason.code.value for reason in reasons],
+        "reason_runs": list(reasons.values()),
         "difference": difference,
     }
 
@@ -160,6 +166,8 @@ def _notes(groups: list[Group], confidence: float) -> Iterator[str]:
         yield "The load is not the same in all groups, so a difference may come from that."
     if any(name.startswith("objective_") for name in names):
         yield "The objective is not the same in all groups. Give the objective_ options to judge all by one."
+    if prices_differ(groups):
+        yield "The prices are not the same in all runs, so none is ranked. Give prices to judge all by the same."
     if sparse := [group.name for group in groups if any(run.few_requests for run in group.runs)]:
         yield (
             f"In {', '.join(sparse)}, single slow requests count as time outside the objective, and can delay the "

@@ -32,6 +32,8 @@ class Run:
     detailed: bool = False  # Whether its record has an `identity`.
     swept: tuple[str, ...] = ()  # The names of the settings that its series varied.
     few_requests: bool = False  # Whether it has that finding.
+    duration: float = 0  # Of its load, in seconds.
+    prices: dict[str, Any] | None = None
     readings: dict[Key, Reading] = field(default_factory=dict)
     tracks: dict[str, Track] = field(default_factory=dict)
 
@@ -89,6 +91,8 @@ def _read(directory: Path, given: Criteria | None, task: Task) -> Run:
         detailed="identity" in record.header,
         swept=tuple(record.header["settings"].get("variant") or ()),
         few_requests=any(finding["kind"] == "few_requests" for finding in summary["findings"]),
+        duration=summary["duration_s"],
+        prices=summary["cost"]["prices"],
         readings=readings(summary),
         tracks={"ready": tracks.ready(), "p95": tracks.latency(95)},
     )

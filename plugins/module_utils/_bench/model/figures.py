@@ -36,6 +36,10 @@ COUNT = Unit("count", "", "")
 PODS = Unit("pods", "", "pods")
 POD_SECONDS = Unit("pod-seconds", "", "seconds")
 NODE_SECONDS = Unit("node-seconds", "", "seconds")
+CORE_HOURS = Unit("core-hours", "", "hours")
+GIB_HOURS = Unit("GiB-hours", "", "hours")
+NODE_HOURS = Unit("node-hours", "", "hours")
+MONEY = Unit("money", "money", "")
 PER_SECOND = Unit("per second", "", "1/s")
 PER_MINUTE = Unit("per minute", "", "1/min")
 
@@ -140,10 +144,18 @@ CATALOGUE = (
     Figure(RUN, "latency_p99_ms", MILLISECONDS, "Latency p99", place="latency_ms.p99", sample="latency_p99"),
     Figure(RUN, "latency_max_ms", MILLISECONDS, "Latency max", place="latency_ms.max", sample="latency_max"),
     Figure(RUN, "outside_objective_s", SECONDS, "Outside the objective", main=True),
-    Figure(RUN, "overshoot_pods", PODS, "Overshoot, in pods", topic=Topic.COST),
-    Figure(RUN, "direction_changes", COUNT, "Direction changes", topic=Topic.COST),
+    Figure(RUN, "overshoot_pods", PODS, "Overshoot, in pods", topic=Topic.SIZE),
+    Figure(RUN, "direction_changes", COUNT, "Direction changes", topic=Topic.SIZE),
     Figure(RUN, "pod_seconds", POD_SECONDS, "Pod-seconds", main=True, topic=Topic.COST),
     Figure(RUN, "node_seconds", NODE_SECONDS, "Node-seconds", topic=Topic.COST),
+    Figure(RUN, "tail_s", SECONDS, "Replicas back after the load", place="cost.tail_s", topic=Topic.COST),
+    Figure(RUN, "core_hours", CORE_HOURS, "Requested core-hours", place="cost.core_hours", topic=Topic.COST),
+    Figure(RUN, "gib_hours", GIB_HOURS, "Requested GiB-hours", place="cost.gib_hours", topic=Topic.COST),
+    Figure(RUN, "node_hours", NODE_HOURS, "Node-hours", place="cost.node_hours", topic=Topic.COST),
+    Figure(RUN, "core_hours_per_month", CORE_HOURS, "Core-hours a month",
+           place="cost.core_hours_per_month", topic=Topic.COST),
+    Figure(RUN, "money", MONEY, "Cost of the run", place="cost.money", topic=Topic.COST),
+    Figure(RUN, "money_per_month", MONEY, "Cost of a month", place="cost.money_per_month", topic=Topic.COST),
     Figure(RUN, "pod_capacity", PER_SECOND, "Load a pod can serve", Better.HIGHER,
            place="capacity.per_pod", compared=False, topic=Topic.ELASTICITY),
     Figure(RUN, "accuracy_under", PODS, "Pods too few, on average",

@@ -1,4 +1,4 @@
-"""What a run is judged by: the objective for latency and errors, and what one pod can serve."""
+"""What a run is judged by: the objective for latency and errors, what one pod can serve, and the prices."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._values import MILLISECONDS, PERCENT, POSITIVE, SECONDS, SHARE, Range
 from . import kinds, words
+from .prices import PRICES
 from .setting import read, setting
 
 
@@ -66,6 +67,12 @@ class Criteria:
         "How a pod's capacity is measured. V(requests) takes the load at which it uses the resources that it requests. "
         "V(objective) takes the most that it served within the objective, which gives SPEC's demand. A new run's "
         "default is V(requests).",
+    )
+    prices: dict[str, Any] | None = setting(
+        PRICES,
+        "What a requested core and GiB cost for an hour, or else a node, as in C(core_hour=0.04 gib_hour=0.005). A "
+        "run's cost is then also given in money, and a comparison ranks by that.",
+        identity=False,
     )
 
     @property

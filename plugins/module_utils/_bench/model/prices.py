@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..._errors import InputError
 from ..._values import POSITIVE, SECONDS, Range
-from . import kinds
+from . import kinds, words
 from .lines import SubjectLine
 from .quantity import amount
 
@@ -62,6 +62,9 @@ class Prices:
     currency: str = ""
     load_every: float | None = None  # Seconds.
 
+    def as_given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value}
+
     def of_pods(self, pod_seconds: float, size: PodSize) -> float:
         return pod_seconds / HOUR_SECONDS * (size.cores * self.core_hour + size.gib * self.gib_hour)
 
@@ -75,6 +78,29 @@ class Prices:
         """
         hours = max(math.ceil((load_seconds - 60) / HOUR_SECONDS), 1)
         return max(self.load_every or hours * HOUR_SECONDS, load_seconds)
+
+    def assumptions(self, load_seconds: float) -> list[str]:
+        """Sentences that state the prices, if there are any, and what a month is."""
+        month = (
+            f"A month has {MONTH_HOURS} hours, in which this load comes every {_every(self.period(load_seconds))}, "
+            "with the steady state in between."
+        )
+        if self.node_hour:
+            return [f"A node-hour costs {self._exact(self.node_hour)}, and every node of the cluster counts.", month]
+        if self.core_hour or self.gib_hour:
+            core, gib = self._exact(self.core_hour), self._exact(self.gib_hour)
+            return [f"A requested core-hour costs {core}, and a GiB-hour {gib}.", month]
+        return [month]
+
+    def _exact(self, price: float) -> str:
+        return f"{price:.10g} {self.currency}".rstrip()
+
+
+def _every(seconds: float) -> str:
+    for length, noun in ((HOUR_SECONDS, "hour"), (60, "minute")):
+        if seconds % length == 0:
+            return noun if seconds == length else words.count(seconds / length, noun)
+    return words.amount(seconds, "s")
 
 
 def per_month(amount_per_period: float, period_seconds: float) -> float:

@@ -98,6 +98,7 @@ class Record:
         self.lost: list[typed.LostLine] = self._by_type["lost"]
         self.synced: list[typed.SyncedLine] = self._by_type["synced"]
         self.usage: list[typed.UsageLine] = self._by_type["usage"]
+        self.tail: list[typed.TailLine] = self._by_type["tail"]
         self.disruptions: list[typed.DisruptionLine] = self._by_type["disruption"]
         self.disruption_ends: list[typed.DisruptionEndLine] = self._by_type["disruption_end"]
 

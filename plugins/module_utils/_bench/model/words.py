@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 NOTHING = "none"
+_MAX_REASONS = 4
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -21,13 +22,15 @@ def number(value: float) -> str:
 
 
 def amount(value: float | None, unit: str = "", *, at_least: bool = False) -> str:
-    """A number with its unit's symbol. The unit `share` is shown as a percentage."""
+    """A number with its unit's symbol. The unit `share` is shown as a percentage, and `money` with its cents."""
     if value is None:
         return NOTHING
     if at_least:
         return f"at least {amount(value, unit)}"
     if unit == "share":
         return f"{number(value * 100)}%"
+    if unit == "money":
+        return f"{value:,.2f}" if 0.1 <= abs(value) < 1000 else number(value)
     if unit == "s" and value >= 1:
         value = round(value, 1)
     return f"{number(value)} {unit}".rstrip()
@@ -37,6 +40,27 @@ def unbroken(value: float | None, unit: str = "", *, at_least: bool = False) -> 
     """An amount for a page, where a line must not end between a number and its unit."""
     text = amount(value, unit).replace(" ", _NO_BREAK)
     return f"at least {text}" if at_least and value is not None else text
+
+
+def money(value: float | None, currency: str, *, at_least: bool = False) -> str:
+    text = amount(value, "money", at_least=at_least)
+    return text if value is None else f"{text} {currency}".rstrip()
+
+
+def sentence(clause: str) -> str:
+    """A reason's clause as a sentence of its own."""
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def reasons_of_runs(runs_by_reason: Mapping[str, int], runs: int) -> str:
+    """One reason that all the runs share, or else each with its number of runs, the most frequent first."""
+    if list(runs_by_reason.values()) == [runs]:
+        return next(iter(runs_by_reason))
+    by_frequency = sorted(runs_by_reason.items(), key=lambda each: -each[1])
+    clauses = [f"in {number} of {runs} runs, {reason}" for reason, number in by_frequency[:_MAX_REASONS]]
+    if others := sum(number for _, number in by_frequency[_MAX_REASONS:]):
+        clauses.append(f"{count(others, 'run')} for other reasons")
+    return "; ".join(clauses)
 
 
 def seconds(value: float | None) -> str:

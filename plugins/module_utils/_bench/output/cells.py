@@ -29,6 +29,12 @@ def nulls(cell: Cell) -> str:
     return f"null in {cell['nulls']} of {runs}" if cell["nulls"] and runs > 1 else ""
 
 
+def reasons(cell: Cell) -> str:
+    """Why runs lack the figure."""
+    runs_by_reason = dict(zip(cell["reasons"], cell["reason_runs"], strict=True))
+    return words.reasons_of_runs(runs_by_reason, len(cell["values"]))
+
+
 def change(cell: Cell, unit: str) -> str:
     """The change of the median: in percent or, from a median of 0, in the figure's unit."""
     difference = cell["difference"]

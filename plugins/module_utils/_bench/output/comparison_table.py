@@ -8,7 +8,7 @@ from itertools import groupby
 from ..compare.checks import Check
 from ..compare.content import Cell, Content, GroupEntry, Row
 from ..model import words
-from . import cells, files
+from . import cells, files, ranking
 from .columns import aligned
 
 _MAX_SECTIONS = 12
@@ -35,6 +35,7 @@ def table(comparison: Content) -> list[str]:
     lines += ["", *aligned(rows), ""]
     if len(sections) > _MAX_SECTIONS or len(settings) > _MAX_SETTINGS:
         lines.append(f"The rest is in {files.COMPARISON_PAGE}.")
+    lines += ranking.table(comparison)
     lines += comparison["notes"]
     lines += [
         f"{check['outcome'].upper():<8}{check['group']}: {check['message']}" for check in shown_checks(comparison)

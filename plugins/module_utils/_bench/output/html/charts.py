@@ -5,25 +5,27 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from ...analysis.overall import Interval
 from ...analysis.tracks import Track
 
 Shape = dict[str, Any]
 
-BLUE = "#2563eb"
-GREEN = "#059669"
+# Each stands out both on the light theme and on the dark one.
+BLUE = "#3b7bf0"
+GREEN = "#0ea371"
 ORANGE = "#d97706"
-RED = "#dc2626"
-PURPLE = "#7c3aed"
+RED = "#e5484d"
+PURPLE = "#9163f2"
 TEAL = "#0891b2"
-PINK = "#db2777"
+PINK = "#e0499a"
 GREY = "#94a3b8"
-INK = "#334155"
-OUTSIDE = "rgba(220,38,38,0.09)"
+INK = "#6f7e94"
+OUTSIDE = "rgba(229,72,77,0.14)"
 GAP = "rgba(100,116,139,0.22)"
-_GRID = "#eceff4"
+_GRID = "rgba(148,163,184,0.2)"
+_CLEAR = "rgba(0,0,0,0)"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,16 @@ class Series:
 
 
 @dataclass(frozen=True)
+class Marks:
+    """Single moments, each at a value."""
+
+    name: str
+    points: Sequence[tuple[float, float]]
+    colour: str
+    symbol: Literal["circle", "diamond"] = "circle"
+
+
+@dataclass(frozen=True)
 class Chart:
     title: str
     unit: str
@@ -47,6 +59,9 @@ class Chart:
     limit: tuple[str, float] | None = None  # A level line: its name and its value.
     counts: bool = False
     labels: Mapping[float, str] = field(default_factory=dict)  # Above the chart, by time.
+    marks: Sequence[Marks] = ()
+    suffix: str = ""  # After each value in the readout.
+    note: str = ""  # Below the chart.
 
     @property
     def legend(self) -> list[Series]:
@@ -65,20 +80,24 @@ def upright_lines(moments: Iterable[float], colour: str, dash: str, width: float
 
 
 def plot(chart: Chart, seconds: float, shared_shapes: Iterable[Shape]) -> dict[str, Any]:
-    """The data and the layout that plotly.js draws."""
+    """The data and the layout that plotly.js draws, and the words of the readout."""
     shapes = [shape for shape in shared_shapes if shape["path"]]
     if chart.limit:
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": chart.limit[1], "y1": chart.limit[1]}
         shapes.append({"type": "line", **level, "line": {"color": INK, "dash": "dash", "width": 1}})
     above = {"yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
     return {
-        "data": [_trace(each) for each in chart.series],
+        "title": chart.title,
+        "suffix": chart.suffix,
+        "data": [*map(_trace, chart.series), *(_marks(each) for each in chart.marks if each.points)],
         "layout": {
             "height": chart.height,
-            "margin": {"l": 52, "r": 14, "t": 20 if chart.labels else 6, "b": 24, "autoexpand": False},
-            "font": {"family": "system-ui, sans-serif", "size": 11, "color": "#556274"},
+            "margin": {"l": 52, "r": 18, "t": 20 if chart.labels else 6, "b": 24, "autoexpand": False},
+            "font": {"family": "system-ui, sans-serif", "size": 11},
+            "paper_bgcolor": _CLEAR,
+            "plot_bgcolor": _CLEAR,
             "showlegend": False,
-            "hovermode": "x unified",
+            "hovermode": False,
             "xaxis": _time_axis(seconds),
             "yaxis": {
                 "fixedrange": True,
@@ -108,9 +127,6 @@ def _time_axis(seconds: float) -> dict[str, Any]:
         "tickcolor": GREY,
         "tickformat": "~f",
         "ticksuffix": " s",
-        "hoverformat": ".1~f",
-        "spikecolor": GREY,
-        "spikethickness": 1,
     }
 
 
@@ -141,7 +157,6 @@ def _trace(series: Series) -> dict[str, Any]:
             "width": series.width,
             "shape": "hv" if series.stepped else "linear",
         },
-        "yhoverformat": ",~r",
     }
     dots = _dot_sizes(track)
     if any(dots):
@@ -149,6 +164,12 @@ def _trace(series: Series) -> dict[str, Any]:
     if series.filled and None not in track.values:  # A fill would run on through a gap.
         trace |= {"fill": "tozeroy", "fillcolor": f"{series.colour}1f"}
     return trace
+
+
+def _marks(marks: Marks) -> dict[str, Any]:
+    moments, values = zip(*marks.points, strict=True)
+    marker = {"color": marks.colour, "symbol": marks.symbol, "size": 7}
+    return {"x": moments, "y": values, "mode": "markers", "marker": marker}
 
 
 def _dot_sizes(track: Track) -> list[int]:

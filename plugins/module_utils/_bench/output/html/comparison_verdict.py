@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...compare.checks import Check
 from ...compare.content import Content, Row
 from ...model import words
 from .. import cells
+from .. import ranking as ranked
 from ..comparison_table import shown_checks
 from .frame import Tone, Verdict
 
@@ -14,20 +16,48 @@ _MAX_NAMED = 5
 
 
 def verdict(comparison: Content) -> Verdict:
-    """The thresholds' outcome if there are any, and otherwise whether the groups differ."""
+    """The thresholds' outcome if there are any, else the cheapest of several variants, else whether groups differ."""
     differences = list(_differences(comparison))
     one_sided = list(dict.fromkeys(_one_sided(comparison)))
     lines = [*differences, *one_sided[:_MAX_NAMED], *comparison["notes"]]
     if comparison["left_out"]:
         lines.append(f"Left out as invalid: {words.count(len(comparison['left_out']), 'run')}.")
 
+    ranking = comparison["ranking"]
     if not comparison["passed"] or shown_checks(comparison):
-        return Verdict(*_of_checks(comparison), lines)
+        cheapest = [f"{ranked.headline(comparison, ranking)}."] if ranking else []
+        return Verdict(*_of_checks(comparison), [*_failures(comparison), *cheapest], details=lines)
+    if ranking and not any(group["baseline"] for group in comparison["groups"]):
+        tone: Tone = "good" if ranked.is_certain(ranking) else "warn"
+        return Verdict(tone, ranked.headline(comparison, ranking), list(ranked.sentences(comparison, ranking)), lines)
     if differences:
         return Verdict("", "The groups differ beyond the noise", lines)
     if one_sided:
         return Verdict("warn", "Some figures exist on one side only", lines)
     return Verdict(*_of_equals(comparison), lines)
+
+
+def _failures(comparison: Content) -> Iterator[str]:
+    failed = [check for check in comparison["checks"] if check["outcome"] == "failed"]
+    for check in failed[:_MAX_NAMED]:
+        yield f"{ranked.named(comparison, check['group'])}: {_failure(comparison, check)}"
+    if len(failed) > _MAX_NAMED:
+        yield f"{len(failed) - _MAX_NAMED} more are under Thresholds."
+
+
+def _failure(comparison: Content, check: Check) -> str:
+    """A failed check by its figure's title, with rounded values. Its message has the key and the exact ones."""
+    rows = (row for row in comparison["figures"] if (row["figure"], row["stage"]) == (check["figure"], check["stage"]))
+    row, value, limit = next(rows, None), check["value"], check["limit"]
+    if row is None or limit is None:
+        return check["message"]
+    cell = row["groups"][check["group"]]
+    if cell["nulls"]:
+        return f"{_title(row)} is missing. {words.sentence(cells.reasons(cell))}"
+    found, allowed = words.amount(value, row["unit"]), words.amount(limit, row["unit"])
+    if value is None or found == allowed or cell["lower_bound"]:
+        return check["message"]
+    return f"{_title(row)} is {found}, {'above' if value > limit else 'below'} the limit of {allowed}."
 
 
 def _of_checks(comparison: Content) -> tuple[Tone, str]:
@@ -82,8 +112,8 @@ def _one_sided(comparison: Content) -> Iterator[str]:
     for pair in pairs:
         for row in _main_rows(comparison):
             without = [name for name in pair if row["groups"][name]["median"] is None]
-            if len(without) == 1 and (reasons := row["groups"][without[0]]["reasons"]):
-                yield f"{without[0]} has no figure for {_title(row)}: {reasons[0]}."
+            if len(without) == 1 and (reasons := cells.reasons(row["groups"][without[0]])):
+                yield f"{without[0]} has no figure for {_title(row)}. {words.sentence(reasons)}"
 
 
 def _title(row: Row) -> str:

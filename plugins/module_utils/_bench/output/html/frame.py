@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import functools
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -16,26 +17,9 @@ from typing import Any, Literal
 import jinja2
 
 from ...model import words
+from .parts import PARTS
+from .script import SCRIPT
 from .style import STYLE
-
-_SCRIPT = """
-const plots = JSON.parse(document.getElementById("plots").textContent);
-const charts = [...document.querySelectorAll(".chart")];
-const config = {displayModeBar: false, responsive: true, showTips: false, doubleClick: "reset"};
-const touch = matchMedia("(pointer: coarse)").matches;
-charts.forEach(async (chart, index) => {
-  const {data, layout} = plots[index];
-  const roomy = chart.clientWidth > 600 ? {} : {annotations: layout.annotations.filter((each, at, all) =>
-    ((all[at + 1]?.x ?? layout.xaxis.range[1]) - each.x) / layout.xaxis.range[1] > 0.2)};
-  await Plotly.newPlot(chart, data, {...layout, ...roomy, dragmode: touch ? false : "zoom"}, config);
-  chart.on("plotly_relayout", () => {
-    const range = chart.layout.xaxis.range;
-    for (const other of charts) {
-      if (String(other.layout.xaxis.range) !== String(range)) Plotly.relayout(other, {"xaxis.range": [...range]});
-    }
-  });
-});
-"""
 
 _FRAME = """<!doctype html>
 <html lang="en">
@@ -50,6 +34,7 @@ _FRAME = """<!doctype html>
 </head>
 <body>
 <main>
+{% block nav %}{% endblock %}
 {% block main %}{% endblock %}
 <footer>Made by scalebench.kube from the record alone.</footer>
 </main>
@@ -63,36 +48,6 @@ _FRAME = """<!doctype html>
 </html>
 """
 
-_PARTS = """
-{% macro verdict(verdict) %}
-<section class="verdict {{ verdict.tone }}" id="verdict">
-<h1>{{ verdict.title }}</h1>
-{% for line in verdict.lines %}<p>{{ line }}</p>{% endfor %}
-</section>
-{% endmacro %}
-
-{% macro chart(chart) %}
-<figure>
-<figcaption><span><b>{{ chart.title }}</b> {{ chart.unit }}</span>
-<span class="legend">
-{% for each in chart.legend %}
-<span><i class="line {{ each.dash }}" style="color:{{ each.colour }}"></i>{{ each.name }}</span>
-{% endfor %}
-{% if chart.limit %}<span><i class="line dash"></i>{{ chart.limit[0] }}</span>{% endif %}
-</span></figcaption>
-<div class="chart" style="height:{{ chart.height }}px" role="img" aria-label="{{ chart.title }} over time"></div>
-</figure>
-{% endmacro %}
-
-{% macro value(figure, part) %}
-{% set found = figure.value_in(part) %}
-{% if found is none %}<span class="none">{{ figure.reason_in(part).text }}</span>
-{%- elif figure.unit.symbol == "s" %}{{ found|seconds }}
-{%- else %}{{ found|amount(figure.unit.symbol) }}{% endif %}
-{% endmacro %}
-"""
-
-
 Tone = Literal["good", "warn", "bad", ""]
 
 
@@ -103,13 +58,14 @@ class Verdict:
     tone: Tone
     title: str
     lines: list[str]
+    details: Sequence[str] = ()  # In smaller letters, below the lines.
 
 
 @functools.cache
 def _scripts() -> tuple[list[str], str]:
     """The scripts, and their hashes: the browser will run no other."""
     library = Path(str(metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    scripts = [library.read_text(encoding="utf-8"), _SCRIPT]
+    scripts = [library.read_text(encoding="utf-8"), SCRIPT]
     hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     return scripts, " ".join(f"'sha256-{each}'" for each in hashes)
 
@@ -117,7 +73,7 @@ def _scripts() -> tuple[list[str], str]:
 @functools.cache
 def _template(text: str) -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.DictLoader({"frame": _FRAME, "parts": _PARTS}),
+        loader=jinja2.DictLoader({"frame": _FRAME, "parts": PARTS}),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -126,6 +82,7 @@ def _template(text: str) -> jinja2.Template:
     environment.filters |= {
         "amount": words.unbroken,
         "seconds": words.seconds,
+        "money": words.money,
         "count": words.count,
         "setting": words.setting,
     }

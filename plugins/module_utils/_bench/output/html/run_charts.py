@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...analysis.autoscaler import Autoscaler
+from ...analysis.requests import count_requests
 from ...analysis.steps import describe_load
 from ...analysis.summary import Summary
 from ...analysis.timeline import Timeline
@@ -11,8 +12,13 @@ from ...model import words
 from . import charts
 from .charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, TEAL, Chart, Series, Shape
 
-# Labels of stages that begin closer than this share of the run would overlap.
-_LABEL_ROOM = 0.06
+# A stage that is shorter than this share of the run gets no label. The script leaves out those that have no room.
+_LABEL_ROOM = 0.01
+_BAND_NOTE = "The lines show a request when it ended. The band counts it when it was due, and so can come earlier."
+_READY_NOTE = (
+    "Ready counts the pods that are Ready and not terminating. The samples' k8s/num_replicas_ready is the scale "
+    "target's status, which follows a moment later."
+)
 
 
 def run_charts(timeline: Timeline, summary: Summary, tracks: Tracks) -> list[Chart]:
@@ -44,7 +50,19 @@ def _load(timeline: Timeline, summary: Summary, tracks: Tracks) -> Chart:
     series = [Series("Served", tracks.served(), BLUE, filled=True), _dotted("Offered", tracks.offered(), stepped=False)]
     if summary["requests"]["failed"]:
         series.append(Series("Failed", tracks.failed(), RED))
-    return Chart("Load", "requests a second", series, labels=_stage_labels(timeline, summary))
+    labels = _stage_labels(timeline, summary)
+    return Chart("Load", "requests a second", series, labels=labels, suffix="/s", note=_after_the_load(timeline))
+
+
+def _after_the_load(timeline: Timeline) -> str:
+    """What the lines lack of the run's totals."""
+    late = count_requests(timeline.record.load[timeline.whole_seconds :])
+    if not late["failed"] and not late["ok"]:
+        return ""
+    return (
+        f"Not drawn, since they ended after the load's last whole second: {late['failed']:,} failed and "
+        f"{late['ok']:,} served. The totals include them."
+    )
 
 
 def _stage_labels(timeline: Timeline, summary: Summary) -> dict[float, str]:
@@ -62,8 +80,9 @@ def _latency(summary: Summary, tracks: Tracks) -> Chart:
         Series(f"p{percent:g}", tracks.latency(percent), ORANGE if percent == judged else GREY, width=1.5)
         for percent in sorted({50, judged})
     ]
-    objective = (f"Objective, {words.amount(limit, 'ms')}", limit)
-    return Chart("Latency", "milliseconds, logarithmic", series, log=True, limit=objective)
+    objective = (f"Objective, {words.amount(limit, 'ms')}", limit) if limit else None
+    note = _BAND_NOTE if summary["outside_objective"] else ""
+    return Chart("Latency", "milliseconds, logarithmic", series, log=True, limit=objective, suffix=" ms", note=note)
 
 
 def _replicas(summary: Summary, tracks: Tracks) -> Chart:
@@ -76,16 +95,16 @@ def _replicas(summary: Summary, tracks: Tracks) -> Chart:
         series.append(Series("Pending", pending, ORANGE, width=1, stepped=True))
     if summary["demand"]:
         series.append(_dotted("Demand", tracks.demand(summary["demand"])))
-    return Chart("Replicas", "pods", series, height=190, counts=True)
+    return Chart("Replicas", "pods", series, height=190, counts=True, note=_READY_NOTE)
 
 
 def _utilization(autoscaler: Autoscaler, tracks: Tracks) -> Chart:
     if target := autoscaler.cpu_target:
         series = [Series("HPA's reading", tracks.cpu(), TEAL, stepped=True)]
         limit = (f"Target, {target}%", target)
-        return Chart("CPU utilization", "percent of the request", series, height=140, limit=limit)
+        return Chart("CPU utilization", "percent of the request", series, height=140, limit=limit, suffix="%")
     series = [Series("HPA's highest reading", tracks.of_target(), TEAL, stepped=True)]
-    return Chart("Utilization", "percent of the target", series, height=140, limit=("Target", 100))
+    return Chart("Utilization", "percent of the target", series, height=140, limit=("Target", 100), suffix="%")
 
 
 def _nodes(tracks: Tracks) -> Chart:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import statistics
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from ...analysis.findings import Finding
-from ...analysis.pods import PodSummary
+from ...analysis.pods import time_in
 from ...analysis.summary import Summary
 from ...analysis.timeline import Timeline
 from ...analysis.tracks import Tracks
 from ...model import figures
-from ...model.figures import Figure, Topic
-from . import headline, run_setup
-from .charts import GAP, GREY, PURPLE, plot
+from ...model.figures import Topic
+from . import headline, links, pod_phases, run_setup
+from .charts import GAP, GREY, OUTSIDE, PURPLE, plot
 from .frame import render
 from .run_charts import run_charts, shared_shapes
 from .run_template import TEMPLATE
@@ -29,17 +27,8 @@ _MAX_PODS = 1000
 _MAX_ROWS = 50
 
 
-@dataclass(frozen=True)
-class Spread:
-    """One figure over all new pods."""
-
-    figure: Figure
-    known: int
-    median: float | None
-    longest: float | None
-
-
-def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any]) -> str:
+def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], comparison: str | None = None) -> str:
+    """`comparison` is the link to the comparison that the run is part of."""
     record = timeline.record
     tracks = Tracks(timeline, _MAX_POINTS)
     charts = run_charts(timeline, summary, tracks) if timeline.has_load else []
@@ -49,6 +38,7 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any]) 
         TEMPLATE,
         [plot(chart, summary["duration_s"], shapes) for chart in charts],
         summary=summary,
+        nav=links.nav(comparison),
         has_load=timeline.has_load,
         subject=record.subject,
         owner=record.header["owner"],
@@ -58,14 +48,16 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any]) 
         findings=_findings(summary),
         charts=charts,
         step_s=tracks.step_s,
-        colours={"gap": GAP, "step": GREY, "disruption": PURPLE},
+        colours={"outside": OUTSIDE, "gap": GAP, "step": GREY, "disruption": PURPLE},
         waterfalls=[waterfall(step) for step in summary["steps"][:_MAX_STEPS]],
         disruption_figures=figures.of(figures.DISRUPTION),
         pods=pods,
-        pod_phases=[_spread(figure, summary["pods"]) for figure in figures.of(figures.POD)],
-        longest_pod=max(map(_total_seconds, pods), default=0) or 1,
+        pod_phases=[pod_phases.spread(figure, summary["pods"]) for figure in figures.of(figures.POD)],
+        longest_pod=max(map(pod_phases.total_seconds, pods), default=0) or 1,
+        time_in=time_in,
         service_figures=figures.about(Topic.SERVICE, Topic.MEASUREMENT),
-        cost_figures=figures.about(Topic.SIZE, Topic.COST),
+        cost_figures=figures.about(Topic.COST),
+        size_figures=figures.about(Topic.SIZE),
         elasticity_figures=figures.about(Topic.ELASTICITY),
         max_rows=_MAX_ROWS,
         workload=run_setup.workload(timeline),
@@ -79,12 +71,3 @@ def _findings(summary: Summary) -> list[Finding]:
     if not summary["valid"]:
         return summary["findings"]
     return [finding for finding in summary["findings"] if finding["kind"] != "outside_objective"]
-
-
-def _spread(figure: Figure, pods: list[PodSummary]) -> Spread:
-    known = [value for value in map(figure.value_in, pods) if value is not None]
-    return Spread(figure, len(known), statistics.median(known) if known else None, max(known, default=None))
-
-
-def _total_seconds(pod: PodSummary) -> float:
-    return sum(figure.value_in(pod) or 0 for figure in figures.of(figures.POD))

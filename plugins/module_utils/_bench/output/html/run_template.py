@@ -4,7 +4,7 @@ TEMPLATE = """{% extends "frame" %}
 {% import "parts" as parts %}
 {% macro facts(rows) %}
 <table class="facts">
-{% for name, value in rows.items() %}<tr><th>{{ name }}</th><td>{{ value|setting }}</td></tr>
+{% for name, value in rows.items() %}<tr><th class="name">{{ name }}</th><td>{{ value|setting }}</td></tr>
 {% endfor %}
 </table>
 {% endmacro %}
@@ -12,7 +12,7 @@ TEMPLATE = """{% extends "frame" %}
 <tr><th>{{ figure.title }}</th><td>{{ parts.value(figure, summary) }}</td></tr>
 {% endmacro %}
 {% macro count_row(title, count) %}
-<tr><th>{{ title }}</th><td>{{ count|amount }}</td></tr>
+<tr><th class="name">{{ title }}</th><td>{{ count|amount }}</td></tr>
 {% endmacro %}
 {% macro bars(kind, rows, seconds) %}
 <div class="{{ kind }}">
@@ -21,6 +21,7 @@ TEMPLATE = """{% extends "frame" %}
 {% if bar.seconds is none %}<span class="none">{{ bar.reason.text }}</span>
 {% else %}<div class="lane">{% if bar.start is not none %}<i style="left:{{ (100 * bar.start / seconds)|round(2) }}%;
 width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ bar.seconds|seconds }}</b>
+{% if bar.reason %}<span class="none">{{ bar.reason.text }}</span>{% endif %}
 {% endif %}</div>
 {% endfor %}
 </div>
@@ -30,6 +31,7 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 {% endmacro %}
 
 {% block title %}Autoscaling report: {{ summary.run_id }}{% endblock %}
+{% block nav %}{{ nav|safe }}{% endblock %}
 {% block main %}
 <header>
 <span><b>Autoscaling report</b>{% if subject %} · {{ subject.kind }} {{ subject.name }}{% endif %}
@@ -41,10 +43,7 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 
 {% if has_load %}
 <div class="tiles{{ '' if summary.valid else ' invalid' }}" id="headline">
-{% for tile in tiles %}
-<div class="tile"><span>{{ tile.title }}</span>
-<b{% if tile.value is none %} class="none"{% endif %}>{{ tile.value or "none" }}</b>{{ tile.note }}</div>
-{% endfor %}
+{% for tile in tiles %}{{ parts.tile(tile) }}{% endfor %}
 </div>
 
 {% if findings %}
@@ -58,15 +57,15 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 {% if summary.steps %}
 <span><i class="upright" style="--c:{{ colours.step }};--style:dotted"></i>Load changes</span>{% endif %}
 {% if summary.outside_objective %}
-<span><i class="patch" style="--c:#f8d4d4"></i>Outside the objective</span>{% endif %}
+<span><i class="patch" style="--c:{{ colours.outside }}"></i>Outside the objective</span>{% endif %}
 {% if summary.gaps %}<span><i class="patch" style="--c:{{ colours.gap }}"></i>Watch gap</span>{% endif %}
 {% if summary.disruptions %}
 <span><i class="upright" style="--c:{{ colours.disruption }}"></i>Drain or eviction</span>{% endif %}
 </span></div>
-{% for chart in charts %}{{ parts.chart(chart) }}{% endfor %}
 <p class="hint">Seconds since the load began.
 {% if step_s > 1 %}Each point covers {{ step_s }} s: the mean of a rate, and the worst of anything else.{% endif %}
- <span class="screen">Drag to zoom, and double-click to go back.</span></p>
+</p>
+{{ parts.charts(charts) }}
 </section>
 
 {% if waterfalls %}
@@ -90,42 +89,62 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 {% endif %}
 
 {% if summary.disruptions %}
-<section id="disruptions"><h2>Disruptions</h2><div class="scroll"><table class="roomy">
-<thead><tr><th>At</th><th>What</th>{% for figure in disruption_figures %}<th>{{ figure.title }}</th>{% endfor %}
-</tr></thead>
+<section id="disruptions"><h2>Disruptions</h2><table class="stacks several">
+<thead><tr><th>What</th>{% for figure in disruption_figures %}<th>{{ figure.title }}</th>{% endfor %}</tr></thead>
 {% for each in summary.disruptions %}
-<tr><td class="tight">{{ each.at_s|round|amount("s") }}</td>
-<td>{{ each.action }} {{ each.node or "" }}{% if each.error %}<small>{{ each.error }}</small>{% endif %}</td>
-{% for figure in disruption_figures %}<td>{{ parts.value(figure, each) }}</td>{% endfor %}</tr>
+<tr><th class="name">{{ each.action }} {{ each.node or "" }} at {{ each.at_s|round|amount("s") }}
+{% if each.error %}<small>{{ each.error }}</small>{% endif %}</th>
+{% for figure in disruption_figures %}<td data-label="{{ figure.title }}">{{ parts.value(figure, each) }}</td>
+{% endfor %}</tr>
 {% endfor %}
-</table></div></section>
+</table></section>
 {% endif %}
 
 {% if pods %}
 <section id="pods"><h2>{{ summary.pods|length|count("new pod") }}</h2>
-<div class="scroll"><table>
+<table>
 <thead><tr><th>Phase</th><th class="number">Median</th><th class="number">Longest</th>
-<th class="number">Pods with a figure</th></tr></thead>
+<th class="number">Pods</th></tr></thead>
 {% for phase in pod_phases %}
-<tr><td><i class="patch {{ phase.figure.key }}"></i> {{ phase.figure.title }}</td>
-<td class="number">{{ phase.median|seconds }}</td>
-<td class="number">{{ phase.longest|seconds }}</td><td class="number">{{ phase.known|amount }}</td></tr>
+<tr><td><i class="patch {{ phase.figure.key }}"></i>{{ phase.figure.title }}</td>
+<td class="number">{{ phase.median or "none" }}</td><td class="number">{{ phase.longest or "none" }}</td>
+<td class="number">{{ (phase.finished + phase.unfinished)|amount }}
+{% if phase.unfinished %}<small>{{ phase.unfinished|amount }} unfinished</small>{% endif %}</td></tr>
 {% endfor %}
-</table></div>
+</table>
 <details{{ " open" if pods|length <= 12 else "" }}><summary>Each pod</summary>
-<div class="scroll tall"><table class="roomy">
-<thead><tr><th>Pod</th><th>Node</th><th class="number">Stage</th><th class="number">Created at</th>
+<div class="tall"><table class="stacks">
+<thead><tr><th>Pod</th><th class="number">Created at</th>
 {% for phase in pod_phases %}<th class="number">{{ phase.figure.title }}</th>{% endfor %}<th></th></tr></thead>
 {% for pod in pods %}
-<tr><td class="tight">{{ pod.name }}</td><td class="tight">{{ pod.node or "" }}</td>
-<td class="number">{{ pod.stage or "" }}</td><td class="number tight">{{ pod.created_s|seconds }}</td>
-{% for phase in pod_phases %}<td class="number">{{ parts.value(phase.figure, pod) }}</td>{% endfor %}
-<td><div class="stack">{% for phase in pod_phases if phase.figure.value_in(pod) %}<i class="{{ phase.figure.key }}"
- style="width:{{ (100 * phase.figure.value_in(pod) / longest_pod)|round(1) }}%"></i>{% endfor %}</div></td></tr>
+<tr><th class="name">{{ pod.name }}<small>{{ "on " ~ pod.node if pod.node else "no node" }}
+{{- ", for stage " ~ pod.stage if pod.stage else "" }}</small></th>
+<td class="number" data-label="Created at">{{ pod.created_s|seconds }}</td>
+{% for phase in pod_phases %}{% set time = time_in(phase.figure.key, pod) %}
+<td class="number" data-label="{{ phase.figure.title }}">{{ time or "" }}
+{% if not time or time.at_least %}<small class="none">{{ phase.figure.reason_in(pod).text }}</small>{% endif %}</td>
+{% endfor %}
+<td><div class="stack">{% for phase in pod_phases %}{% set time = time_in(phase.figure.key, pod) %}
+{% if time %}<i class="{{ phase.figure.key }}{{ ' unfinished' if time.at_least else '' }}"
+ style="width:{{ (100 * time.seconds / longest_pod)|round(1) }}%"></i>{% endif %}{% endfor %}</div></td></tr>
 {% endfor %}
 </table></div>{{ rest(summary.pods, pods|length, "pod") }}</details>
 </section>
 {% endif %}
+
+<section id="cost"><h2>Cost</h2><div class="pair">
+<table class="facts">
+{% set currency = (summary.cost.prices or {}).get("currency", "") %}
+{% for figure in cost_figures %}
+{% if figure.unit.symbol != "money" %}{{ figure_row(figure) }}
+{% elif figure.value_in(summary) is not none %}<tr><th>{{ figure.title }}</th>
+<td><b>{{ figure.value_in(summary)|money(currency, at_least=figure.is_lower_bound_in(summary)) }}</b></td></tr>
+{% elif summary.cost.prices %}{{ figure_row(figure) }}{% endif %}
+{% endfor %}
+</table>
+<div class="hint">{% for sentence in summary.cost.assumptions %}<p>{{ sentence }}</p>{% endfor %}
+{% if not summary.cost.prices %}<p>Give prices to see the cost in money.</p>{% endif %}</div>
+</div></section>
 
 <div class="pair">
 <section id="requests"><h2>Requests</h2><table class="facts">
@@ -137,8 +156,8 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 {% endfor %}
 {{ count_row("Sent late, or not at all", requests.late + requests.unsent) }}
 </table>{{ rest(requests.failures, max_rows, "cause") }}</section>
-<section id="elasticity"><h2>Cost and elasticity</h2><table class="facts">
-{% for figure in cost_figures %}{{ figure_row(figure) }}{% endfor %}
+<section id="elasticity"><h2>Size and elasticity</h2><table class="facts">
+{% for figure in size_figures %}{{ figure_row(figure) }}{% endfor %}
 {% for figure in elasticity_figures if figure.value_in(summary) is not none %}{{ figure_row(figure) }}
 {% if figure.key == "pod_capacity" %}<tr><th>↳ source</th><td>{{ summary.capacity.source }}</td></tr>{% endif %}
 {% endfor %}
@@ -149,13 +168,13 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 </div>
 
 {% if summary.gaps %}
-<section id="gaps"><h2>Watch gaps</h2><div class="scroll"><table>
+<section id="gaps"><h2>Watch gaps</h2><table>
 <thead><tr><th>Watch</th><th>From</th><th>To</th><th>Why</th></tr></thead>
 {% for gap in summary.gaps[:max_rows] %}
 <tr><td>{{ gap.source }}</td><td class="tight">{{ gap.from_s|amount("s") }}</td>
-<td class="tight">{{ gap.to_s|amount("s") }}</td><td>{{ gap.reason }}</td></tr>
+<td class="tight">{{ gap.to_s|amount("s") }}</td><td class="name">{{ gap.reason }}</td></tr>
 {% endfor %}
-</table></div>{{ rest(summary.gaps, max_rows, "gap") }}</section>
+</table>{{ rest(summary.gaps, max_rows, "gap") }}</section>
 {% endif %}
 {% endif %}
 

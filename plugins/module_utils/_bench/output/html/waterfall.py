@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...analysis.reaction import StepSummary
 from ...model import figures
@@ -72,4 +72,10 @@ def _milestones(step: StepSummary) -> list[Bar]:
     recovered = figures.find(figures.STEP, "recovered_s")
     if step["outside_objective_s"] and recovered not in shown:  # A breach may last into a step down.
         shown.append(recovered)
-    return [_bar(figure, step, 0) for figure in shown]
+    bars = [_bar(figure, step, 0) for figure in shown]
+    return [_late_recovery(bar, step) if bar.key == recovered.key else bar for bar in bars]
+
+
+def _late_recovery(bar: Bar, step: StepSummary) -> Bar:
+    """A recovery after the step's end is drawn too, with the reason why it is not the step's figure."""
+    return bar if step["late_recovery_s"] is None else replace(bar, seconds=step["late_recovery_s"])
