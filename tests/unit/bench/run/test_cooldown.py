@@ -1,0 +1,24 @@
+import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import SHIPPED, Stage
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.run.cooldown import cooldown_warning
+
+HIGH = Stage(60, rate=100)
+
+
+@pytest.mark.parametrize("profile", SHIPPED)
+def test_each_shipped_profile_ends_too_early_for_a_default_hpa(profile):
+    stages = [Stage(**each) for each in SHIPPED[profile]]
+    assert f"ends {stages[-1].duration} s after its last fall" in cooldown_warning(stages, {})
+    assert cooldown_warning(stages, {"behavior": {"scaleDown": {"stabilizationWindowSeconds": 60}}}) is None
+    assert cooldown_warning(stages, {"behavior": {"scaleDown": {"selectPolicy": "Disabled"}}}) is None
+
+
+def test_the_low_end_may_be_several_stages_or_part_of_a_curve():
+    assert cooldown_warning([HIGH, Stage(200, rate=2), Stage(200, rate=2, evict=1)], {}) is None
+    assert "ends 100 s after" in cooldown_warning([Stage(900, rate=50, curve=[[0, 60], [800, 2], [850, 2.1]])], {})
+    assert "ends 0 s after" in cooldown_warning([HIGH, Stage(600, rate=100, to=1)], {})
+
+
+def test_a_load_that_never_falls_asks_for_no_scale_down():
+    assert cooldown_warning([Stage(10, rate=2), HIGH], {}) is None
+    assert cooldown_warning([], {}) is None
