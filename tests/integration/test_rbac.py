@@ -16,6 +16,7 @@ from ansible_collections.scalebench.kube.plugins.modules import (
     gke_disk_labels,
     gpu_driver,
     gpu_wait,
+    hpa_deployed,
     hpa_measure,
     hpa_workload,
     job,
@@ -281,6 +282,17 @@ def test_hpa_measure(check, plane, client, namespace, tmp_path):
         definition = workload(server.server_port)
         call(manifest.MODULE, kubeconfig=str(plane.kubeconfig), definition=definition, namespace=namespace)
         check("hpa-measure", work)
+
+
+def test_hpa_change(check):
+    def work(attempt):
+        Workloads(attempt.client, attempt.name)
+        call(manifest.MODULE, definition=workload(), namespace=attempt.name, **attempt.admin)
+        given = {"namespace": attempt.name, "hpa": "fib", "run_id": attempt.name}
+        assert attempt(hpa_deployed, hpa_change={"max_replicas": 4}, **given)["changed"]
+        assert attempt(hpa_deployed, state="restored", **given)["changed"]
+
+    check("hpa-change", work, beside=["hpa-measure"])
 
 
 def test_the_folder_applies_and_the_benchmarks_role_is_the_sum_of_its_modules(plane, api):
