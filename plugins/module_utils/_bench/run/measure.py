@@ -20,6 +20,7 @@ from ..model.secrets import masked
 from .cooldown import cooldown_warning
 from .disruption import Disruptor, announcement, check_drains
 from .guard import Guard
+from .host import HostCpu
 from .job import Job
 from .observer import Observer
 from .progress import Progress
@@ -63,6 +64,7 @@ class _Recording:
         self._observer = Observer(subject.autoscaler.watched)
         nodes = measured_nodes(subject.selections["node"], generator.workers)
         self._watch = Watch(client, subject.selections | {"node": nodes}, WATCH_WINDOW)
+        self._usage = Usage(client, job.workload.namespace, subject.pod_selector)
         self._record = RecordWriter(job.directory, new=True)
 
     def run(self, deadline: Deadline) -> int:
@@ -81,11 +83,13 @@ class _Recording:
 
     def _measure(self, deadline: Deadline) -> int:
         job = self._job
-        steady_state = SteadyStateWait(job, self._subject.autoscaler, self._generator, self._watch, self._clock)
+        autoscaler, usage = self._subject.autoscaler, self._usage
+        steady_state = SteadyStateWait(job, autoscaler, self._generator, self._watch, usage, self._clock)
         request = steady_state.wait(deadline, self._observe)
         nodes = self._watch.objects("node")
         check_drains(job.stages, nodes)
-        self._record.write(BaselineLine(type="baseline", at=self._clock.now(), nodes=len(nodes)))
+        delay = steady_state.start_delay
+        self._record.write(BaselineLine(type="baseline", at=self._clock.now(), nodes=len(nodes), start_delay_s=delay))
         with Disruptor(self._client, job.stages, job.workload.namespace, self._watch) as disruptor:
             self._send_load(request, disruptor)
         self._record.write(*disruptor.lines())
@@ -95,7 +99,7 @@ class _Recording:
     def _send_load(self, request: Request, disruptor: Disruptor) -> None:
         view = View(self._watch)
         autoscaler = self._subject.autoscaler
-        usage = Usage(self._client, self._job.workload.namespace, self._subject.pod_selector)
+        host = HostCpu(self._client.server, self._clock)
         progress = Progress(view, autoscaler, len(self._job.stages))
         guard = Guard(self._job.guard)
         self._announce_start(view, request)
@@ -105,10 +109,10 @@ class _Recording:
             self._task.stop_if_cancelled()
             self._observe(self._watch.poll(0.1))
             lines = self._generator.poll() + disruptor.lines()
-            self._record.write(*lines)
+            self._record.write(*lines, *host.lines())
             for line in lines:
                 disruptor.after(line)
-                self._record.write(*usage.after(line))
+                self._record.write(*self._usage.after(line))
                 if text := progress.after(line) or announcement(line):
                     self._task.say(text)
                 if tripped := guard.after(line):

@@ -14,12 +14,16 @@ from .answer import AnswerWait
 from .autoscalers.base import Autoscaler
 from .found_state import FoundState
 from .job import Job
+from .pace import MetricsPace
 from .steady_state import Missing, missing_pods, surplus_nodes
+from .usage import Usage
 from .view import View
 
 
 class SteadyStateWait:
-    def __init__(self, job: Job, autoscaler: Autoscaler, generator: Generator, watch: Watch, clock: Clock) -> None:
+    def __init__(
+        self, job: Job, autoscaler: Autoscaler, generator: Generator, watch: Watch, usage: Usage, clock: Clock
+    ) -> None:
         self._job = job
         self._autoscaler = autoscaler
         self._rest = FoundState(autoscaler, clock) if job.is_deployed else autoscaler
@@ -29,22 +33,34 @@ class SteadyStateWait:
         self._answer = AnswerWait(job, generator, self._view, clock)
         self._cause = ""  # Of what is missing.
         self._cause_since = 0.0
-        self._start_at: float | None = None
+        self._pace = MetricsPace(usage, clock)
+        self.start_delay = 0.0  # As it turned out.
 
     def wait(self, deadline: Deadline, on_events: Callable[[list[Event]], None]) -> Request:
         """Returns when the load is to start, with the request that the workload answered."""
         self._watch.until("the steady state", self._waits_for, deadline, on_events=on_events)
+        self.start_delay = self._pace.stretched(self._job.start_delay, None)
+        if self.start_delay:
+            self._delay(Deadline(self._clock, deadline.remaining + self.start_delay + 1), on_events)
         return self._answer.request
+
+    def _delay(self, deadline: Deadline, on_events: Callable[[list[Event]], None]) -> None:
+        def pending() -> str | None:
+            if missing := self._waits_for():
+                return missing
+            if deadline.elapsed < self.start_delay:
+                return f"reached; the load starts after {self.start_delay:g} s, at a random point of the HPA's periods"
+            return None
+
+        self._watch.until("the steady state", pending, deadline, on_events=on_events)
 
     def _waits_for(self) -> str | None:
         missing = self._missing()
-        now = self._clock.now()
         if missing is None:
-            if self._start_at is None:
-                self._start_at = now + self._job.start_delay
-            if now < self._start_at:
-                return "reached; the load starts at a random point of the HPA's sync period"
+            self._cause = ""
             return None
+        missing = self._pace.allow_for(missing)
+        now = self._clock.now()
         if missing.cause != self._cause:
             self._cause, self._cause_since = missing.cause, now
         if now - self._cause_since >= missing.timeout:
