@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import contextlib
 import os
 from typing import Any
 
@@ -8,6 +9,11 @@ from ..module_utils._task import Task
 from ..plugin_utils._ansible_internals import hidden
 from ..plugin_utils._events import within_limit
 from ..plugin_utils._playbook import PlaybookAction
+
+# Ansible loads this file once, and forks for each task. What is imported here, no task has to import again.
+# If a library is missing, the step says so.
+with contextlib.suppress(ImportError):
+    from ..module_utils._bench.steps import registry  # noqa: F401
 
 
 class ActionModule(PlaybookAction):

@@ -1,15 +1,21 @@
 ---
 # The steps are in plugins/module_utils/_bench/steps. Each finds what it needs in the earlier ones' registered results.
-- name: Read the settings
-  scalebench.kube._step: {name: read_settings}
-  register: _hpa_bench_plan
+- name: Check
+  block:
+    - name: Read the settings
+      scalebench.kube._step: {name: read_settings}
+      register: _hpa_bench_plan
 
-- name: Check the workload, the load generator and the places for the results
-  scalebench.kube._step: {name: check_inputs}
-  register: _hpa_bench_checks
+    - name: Check the workload, the load generator and the places for the results
+      scalebench.kube._step: {name: check_inputs}
+      register: _hpa_bench_checks
 
-- name: Check the hosts that send the load
-  ansible.builtin.import_tasks: load_hosts.yml
+    - name: Check the hosts that send the load
+      ansible.builtin.import_tasks: load_hosts.yml
+
+  rescue:
+    - name: End without a benchmark
+      ansible.builtin.import_tasks: refuse.yml
 
 - name: Benchmark
   when: not ansible_check_mode
@@ -31,10 +37,10 @@
 
     - name: Measure each run
       ansible.builtin.include_tasks: run.yml
-      loop: "{{ _hpa_bench_plan.runs }}"
+      loop: "{{ _hpa_bench_plan.pending }}"
       loop_control:
-        loop_var: _hpa_bench_label
-        index_var: _hpa_bench_run
+        loop_var: _hpa_bench_run
+        label: "{{ _hpa_bench_plan.runs[_hpa_bench_run] }}"
 
   rescue:
     - name: Keep the failure for the verdict

@@ -11,7 +11,7 @@
   loop_control:
     loop_var: _gpu_demand
 
-- name: Deploy the workload, and run any job
+- name: Deploy the workload in place of any earlier run's, and run any job
   scalebench.kube._step: {name: deploy}
   register: _hpa_bench_deploy
 
@@ -20,6 +20,3 @@
 
 - name: Wait for the steady state, send the load and record
   scalebench.kube._step: {name: measure}
-
-- name: Make room for any next run
-  scalebench.kube._step: {name: make_room}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -91,8 +90,7 @@ def _figure(key: str, where: str) -> Figure:
     if any(figure.key == key for figure in figures.CATALOGUE):
         raise InputError(f"{where} has the figure {key}, which is not compared and cannot be limited.")
     known = {figure.key for figure in figures.CATALOGUE if figure.compared}
-    close = difflib.get_close_matches(key.lower(), known, n=1)
-    advice = f"Did you mean {close[0]}?" if close else "docs/figures.md lists the figures."
+    advice = nearest(key, known, "docs/figures.md lists the figures.")
     raise InputError(f"{where} has the unknown figure {key}. {advice}")
 
 

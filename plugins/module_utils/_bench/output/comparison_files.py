@@ -8,16 +8,20 @@ from pathlib import Path
 
 from ..._task import Task
 from ..compare.comparison import Comparison
-from . import files
+from ..model.record import FILE_NAME
+from . import files, markdown, summary_md
 from .html.comparison_page import comparison_page
 from .junit import junit
 
 
 def write_comparison(comparison: Comparison, directory: Path, task: Task) -> files.Written:
+    # In the folder of a single run, summary.md is the run's own.
+    summary_name = files.COMPARISON_MD if (directory / FILE_NAME).exists() else files.SUMMARY_MD
     contents: dict[str, files.Pieces] = {
         files.COMPARISON: lambda: [json.dumps(comparison.content, indent=2), "\n"],
         files.JUNIT: lambda: [junit(comparison.content)],
         files.COMPARISON_PAGE: lambda: [comparison_page(comparison)],
+        summary_name: lambda: [markdown.document(summary_md.of_comparison(comparison.content))],
     }
     return files.write_files(directory, contents, task)
 

@@ -11,6 +11,8 @@ from ..._files import holds, write_atomically
 from ..._task import Task
 
 SUMMARY = "summary.json"
+SUMMARY_MD = "summary.md"
+VERDICT = "verdict.json"
 JSON_SAMPLES = "perfkitbenchmarker_results.json"
 CSV_SAMPLES = "samples.csv"
 REPORT = "report.html"
@@ -18,6 +20,7 @@ OPERATIONS = "cluster_operations.json"
 COMPARISON = "comparison.json"
 JUNIT = "junit.xml"
 COMPARISON_PAGE = "comparison.html"
+COMPARISON_MD = "comparison.md"
 
 # Makes a file's text when it is needed, since a long run's files do not fit in memory together.
 Pieces = Callable[[], Iterable[str]]

@@ -18,7 +18,7 @@ from ..analysis.timeline import Timeline
 from ..model.lines import LifecycleLine
 from ..model.objective import Criteria
 from ..model.record import FILE_NAME, Record, RecordWriter
-from . import files, samples
+from . import files, markdown, samples, summary_md
 from .html.run_page import run_page
 from .metadata import run_metadata
 from .publish import Publisher, Row
@@ -60,6 +60,7 @@ def report(
     own_keys = {key for sample in chain(headline, details()) for key in sample.metadata}
     contents: dict[str, files.Pieces] = {
         files.SUMMARY: lambda: [json.dumps(summary, indent=2), "\n"],
+        files.SUMMARY_MD: lambda: [markdown.document(summary_md.of_run(summary))],
         files.JSON_SAMPLES: lambda: publisher.as_json(headline, details(), collapse_labels=collapse_labels),
         files.CSV_SAMPLES: lambda: publisher.as_csv(headline, details(), own_keys=own_keys),
         files.REPORT: lambda: [run_page(timeline, summary, metadata)],

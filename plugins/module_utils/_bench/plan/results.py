@@ -44,6 +44,11 @@ class ResultSettings:
         kinds.matching(LABEL_NAME, "at most 63 letters, digits and inner dots, dashes or underscores"),
         "The run's id. By default the time and four random digits. For a teardown, the run whose resources go.",
     )
+    resume: bool | None = _setting(
+        kinds.BOOLEAN,
+        "Go on with the series that O(run_id) names: keep its valid runs, and measure the others. If it has no folder "
+        "yet, it begins as usual.",
+    )
     owner: str = _setting(kinds.TEXT, "The C(owner) of the samples. By default your user name.")
     metadata: dict[str, Any] | None = _setting(
         kinds.then(kinds.TEXT_DICTIONARY, _check_metadata), "More metadata for every sample."
@@ -75,12 +80,14 @@ def with_owner(results: ResultSettings) -> ResultSettings:
 
 
 def with_new_folder(results: ResultSettings) -> ResultSettings:
-    """With a run id, whose folder does not exist yet and can be made."""
+    """With a run id, whose folder can be made and, unless the series is resumed, does not exist yet."""
+    if results.resume and not results.run_id:
+        raise InputError("hpa_bench_resume needs hpa_bench_run_id, the name of the series' folder.")
     run_id = results.run_id or time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(2)
     directory = Path(results.results_dir).absolute() / run_id
     parent = next(each for each in directory.parents if os.path.lexists(each))
     if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
         raise InputError(f"Results cannot be written under {parent}. Set hpa_bench_results_dir.")
-    if directory.exists():
-        raise InputError(f"{directory} already exists. Choose another hpa_bench_run_id.")
+    if directory.exists() and not results.resume:
+        raise InputError(f"{directory} already exists. Choose another hpa_bench_run_id, or set hpa_bench_resume=true.")
     return replace(results, run_id=run_id, results_dir=str(directory.parent))

@@ -42,6 +42,13 @@ class SeriesSettings:
         default=1800,
         identity=False,
     )
+    reuse_workload: bool | None = setting(
+        kinds.BOOLEAN,
+        "Keep the pods from run to run where only the HPA differs and the load has left them idle at their first "
+        "number. The HPA is always new. By default true for the built-in workload, and false for yours, which may have "
+        "state.",
+        identity=False,
+    )
     thresholds: list[dict[str, Any]] | None = setting(
         kinds.list_of(kinds.DICTIONARY),
         "Limits that fail the play, as the C(thresholds) of M(scalebench.kube.hpa_compare).",

@@ -8,19 +8,17 @@ from dataclasses import asdict
 import yaml
 
 from ..._errors import InputError
-from ..model import words
 from ..model.secrets import digest
-from ..plan import manifests, public
+from ..plan import manifests, public, resume
 from ..plan.lock import lock
-from ..plan.plan import Plan, Run, make_plan
+from ..plan.plan import Plan, make_plan
 from ..plan.playbook import Playbook, Result
 from ..plan.providers.base import Cluster
 from ..plan.variant import Variant
-from . import deployed
+from . import deployed, progress, verdict
 from .context import Context
 
 _UPLOAD_CHECK_SECONDS = 120
-_LABEL_LENGTH = 100
 
 
 def read_settings(context: Context) -> Result:
@@ -36,17 +34,17 @@ def read_settings(context: Context) -> Result:
         settings = plan.settings
         folder = {f"the folder {settings.results.run_dir}": "choose another hpa_bench_run_id"}
         lock(folder | settings.provider.locks(settings.cluster_spec), context.playbook.pid)
+    pending = resume.pending(plan)
+    context.task.say(progress.outlook(plan, pending))
+    if not context.task.check_mode:
+        verdict.note_start(context, plan.settings.results)
     return {
         "secret": True,
         "plan": asdict(plan),
-        "runs": [_label(plan, run) for run in plan.runs],
+        "runs": [progress.label(plan, run) for run in plan.runs],
+        "pending": pending,
         "load_hosts": plan.settings.load.load_hosts,
     }
-
-
-def _label(plan: Plan, run: Run) -> str:
-    swept = (f"{name}={words.setting(value)}" for name, value in plan.variants[run.variant].public_swept.items())
-    return " ".join((run.run_id or "", *swept))[:_LABEL_LENGTH]
 
 
 def check_inputs(context: Context) -> Result:

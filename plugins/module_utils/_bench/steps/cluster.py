@@ -66,7 +66,7 @@ def _remove_any_workload(context: Context) -> None:
     if context.settings.workload.deployed:
         if context.settings.workload.allow_hpa_changes:
             deployed.restore(context.settings, context.playbook)
-    elif context.result_of("deploy"):
+    elif context.result_of("deploy") or (context.settings.results.resume and context.cluster.connection):
         for namespace in dict.fromkeys(each["namespace"] for each in context.result_of("checks")["workloads"]):
             remove_workload(context, namespace)
 

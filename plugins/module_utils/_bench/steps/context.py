@@ -41,6 +41,11 @@ class Context:
         return Cluster(**known)
 
     @property
+    def pending(self) -> list[int]:
+        """The indexes of the runs that this playbook measures. Those of a resumed series may be fewer than all."""
+        return list(self.result_of("plan")["pending"])
+
+    @property
     def run_index(self) -> int:
         """Of the run at hand, within the role's loop."""
         return int(self.playbook.registered("_hpa_bench_run"))

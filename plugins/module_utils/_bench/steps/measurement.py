@@ -7,26 +7,38 @@ from pathlib import Path
 from typing import Any
 
 from ..model.record import Record
-from ..plan import identity, manifests, public
+from ..plan import identity, manifests, public, resume
 from ..plan.playbook import ModuleFailedError, Result
-from . import deployed
+from . import deployed, progress, reuse
 from .cloud import note_operations
-from .cluster import remove_workload
 from .context import Context
 
 
 def deploy(context: Context) -> Result:
-    """Deploy the workload and run its job. Returns the identity of what was deployed."""
-    workload, results = context.variant.settings.workload, context.settings.results
-    if workload.deployed:
-        return deployed.prepare(context)
+    """Begin a run. Returns the identity of its workload, and what the next run needs to know."""
+    first_began = context.result_of("deploy").get("first_began") or context.task.clock.now()
+    progress.announce_run(context, first_began)
+    if context.settings.results.resume:
+        resume.set_aside(context.run)
+    prepare = deployed.prepare if context.settings.workload.deployed else _deploy_workload
+    return prepare(context) | {"first_began": first_began}
+
+
+def _deploy_workload(context: Context) -> Result:
+    """Deploy it in place of any earlier run's, and run its job."""
+    workload, results, names = context.variant.settings.workload, context.settings.results, _names(context)
     rendered = manifests.render(context.variant, context.cluster, context.playbook)
-    common = context.cluster.connection | {"namespace": _names(context)["namespace"], "timeout": workload.ready_timeout}
-    options = {
+    coming = reuse.Deployed(
+        run_dir=context.run.run_dir or "",
+        namespace=names["namespace"],
+        hpa=names["hpa"],
+        others=reuse.digest_without_hpa(rendered, names["hpa"]),
+    )
+    coming["hpa"] = reuse.make_room(context, coming)
+    common = context.cluster.connection | {"namespace": names["namespace"], "timeout": workload.ready_timeout}
+    options = reuse.with_hpa_renamed(rendered, names["hpa"], coming["hpa"]) | {
         "run_id": results.run_id,
         "owner": results.owner,
-        "definition": rendered.definition,
-        "files": rendered.files,
         "secrets": rendered.secrets,
         "hpa_change": rendered.hpa_change,
         "scale_target": workload.scale_target,
@@ -37,8 +49,9 @@ def deploy(context: Context) -> Result:
     if workload.job:
         job = {"definition": rendered.job, "src": rendered.job_file, "cleanup": "on_success"}
         context.playbook.call("job", common | job)
-    hpa = _names(context)["hpa"]
-    return {"identity": identity.of_variant(context.variant, rendered, hpa, context.cluster, context.playbook)}
+    found = identity.of_variant(context.variant, rendered, names["hpa"], context.cluster, context.playbook)
+    found["settings"]["hpa"] = names["hpa"]  # The name that a later run's HPA gets does not count.
+    return {"identity": found, "deployed": coming}
 
 
 def measure(context: Context) -> Result:
@@ -48,7 +61,7 @@ def measure(context: Context) -> Result:
     settling = settings.series.settle_timeout if context.run_index else 0
     options = {
         "namespace": names["namespace"],
-        "hpa": names["hpa"],
+        "hpa": context.result_of("deploy").get("deployed", names)["hpa"],
         "service": names["service"],
         "port": names["port"],
         "deployed": bool(settings.workload.deployed),
@@ -77,14 +90,8 @@ def measure(context: Context) -> Result:
         note_operations(context)
         raise
     note_operations(context)
+    progress.announce_result(context)
     return {"record": measured["record"]}
-
-
-def make_room(context: Context) -> Result:
-    """Remove the workload if another run follows. That of the last is left to the cleanup."""
-    if context.run_index + 1 < len(context.plan.runs) and not context.settings.workload.deployed:
-        remove_workload(context, _names(context)["namespace"])
-    return {}
 
 
 def _names(context: Context) -> dict[str, Any]:

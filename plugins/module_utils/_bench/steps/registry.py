@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..plan.playbook import Result
-from . import checks, cluster, cluster_role, measurement, results, teardown
+from . import checks, cluster, cluster_role, measurement, results, teardown, verdict
 from .context import Context
 
 STEPS: dict[str, Callable[[Context], Result]] = {
@@ -20,13 +20,13 @@ STEPS: dict[str, Callable[[Context], Result]] = {
         cluster.start_cluster,
         measurement.deploy,
         measurement.measure,
-        measurement.make_room,
         cluster.clean_up,
         results.report,
         results.compare,
         results.upload,
         results.artifacts,
-        results.verdict,
+        verdict.verdict,
+        verdict.refuse,
         teardown.tear_down,
         cluster_role.manage_cluster,
     )

@@ -1,4 +1,4 @@
-"""The steps after the runs. Each does what it can after a failure, and the last fails the play with every message."""
+"""The steps after the runs. Each does what it can after a failure, and the verdict then gives every message."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..._errors import ScalebenchError
 from ..model.record import FILE_NAME
 from ..plan.playbook import ModuleFailedError, Result
+from . import verdict
 from .checks import upload_options
-from .cloud import noted_operations, operations_notice
+from .cloud import noted_operations
 from .context import Context
 
 # A part of the summary or the comparison that is longer than this, as JSON, is left out of AWX's artifacts.
@@ -70,7 +70,8 @@ def artifacts(context: Context) -> Result:
     return {
         "artifacts": {
             "scalebench_run_id": context.settings.results.run_id,
-            "scalebench_passed": not _problems(context),
+            "scalebench_passed": not verdict.problems(context),
+            **verdict.as_artifacts(verdict.judge(context)),
             "scalebench_runs": len(summaries),
             "scalebench_invalid_runs": [each["run_id"] for each in summaries if not each["valid"]],
             "scalebench_cluster_operations": noted_operations(context),
@@ -81,40 +82,6 @@ def artifacts(context: Context) -> Result:
             "scalebench_bigquery_table": uploaded.get("table"),
         }
     }
-
-
-def verdict(context: Context) -> Result:
-    for run_id, operations in noted_operations(context).items():
-        context.task.say(operations_notice(run_id, operations))
-    messages = _problems(context) + _messages(context.result_of("upload"))
-    if messages:
-        raise ScalebenchError("\n".join(dict.fromkeys(messages)))
-    context.task.say(f"Passed. The results are in {context.settings.results.run_dir}")
-    return {}
-
-
-def _problems(context: Context) -> list[str]:
-    """Why the benchmark has not passed. A run that failed is invalid for that reason, which is said once."""
-    found = _messages(context.result_of("failure"))
-    summaries = _summaries(context)
-    invalid = [each for each in summaries if not each["valid"]]
-    if invalid and not found:
-        which = f"The run {invalid[0]['run_id']}" if len(summaries) > 1 else "The run"
-        reasons = " ".join(invalid[0]["invalid_reasons"])
-        found.append(f"{which} is invalid. {reasons} Its data is in {context.settings.results.run_dir}.")
-    if "missed" in context.result_of("comparison"):
-        found.append(context.result_of("comparison")["missed"])
-    for step in ("cleanup", "report", "comparison"):
-        found += _messages(context.result_of(step))
-    return found
-
-
-def _messages(result: Result) -> list[str]:
-    """Of a task that failed, or of its loop's items that did."""
-    if not result.get("failed"):
-        return []
-    of_items = [message for item in result.get("results", ()) for message in _messages(item)]
-    return of_items or [str(result.get("msg", "A task failed."))]
 
 
 def _recorded(context: Context) -> list[str]:

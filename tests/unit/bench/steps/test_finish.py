@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.plan import make_plan
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.playbook import ModuleFailedError
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps import cluster, results
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps import cluster, verdict
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps.context import Context
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import ScalebenchError
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
@@ -59,8 +59,9 @@ def test_of_a_cluster_that_stays_only_the_workload_goes(found, settings):
     assert "costs money" in play.said[0]
 
 
-def test_the_verdict_gives_every_failure_once():
+def test_the_verdict_gives_every_failure_once(tmp_path):
     summary = {"run_id": "r", "valid": False, "invalid_reasons": ["The host left."]}
+    summaries = [summary, summary]
     loop = {
         "failed": True,
         "msg": "One or more items failed",
@@ -68,10 +69,10 @@ def test_the_verdict_gives_every_failure_once():
     }
     steps = {
         "failure": loop,
-        "report": {"summaries": [summary]},
+        "report": {"summaries": summaries},
         "cleanup": {"failed": True, "msg": "The cluster is left."},
         "upload": {"failed": True, "msg": "No bucket."},
     }
     with pytest.raises(ScalebenchError) as caught:
-        results.verdict(Finishing(steps).context)
-    assert str(caught.value).splitlines() == ["The host left.", "The cluster is left.", "No bucket."]
+        verdict.verdict(Finishing(steps, results_dir=str(tmp_path)).context)
+    assert str(caught.value).splitlines() == ["The host left.", "The cluster is left.", "No bucket.", "Verdict: error."]

@@ -14,6 +14,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps impor
     cluster_role,
     measurement,
     results,
+    verdict,
 )
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps.context import Context
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
@@ -181,7 +182,7 @@ def test_an_operation_that_overlaps_the_load_is_named_and_kept(google, zonal, be
     name = google.container.start("UPGRADE_MASTER", google.container.cluster("c1"))["name"]
     google.advance(200)
     measurement.measure(play.context)
-    results.verdict(play.context)
+    verdict.verdict(play.context)
     assert sum(f"UPGRADE_MASTER {name}" in line for line in play.said) == (2 if named else 0)
     kept = json.loads(path.read_text()) if path.exists() else []
     assert [each["name"] for each in kept] == ([name] if named else [])
