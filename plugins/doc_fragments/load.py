@@ -20,7 +20,7 @@ options:
     type: list
     elements: dict
   locustfile:
-    description: A locustfile whose users replace the built-in ones. Every stage then needs C(users).
+    description: A locustfile whose users replace the built-in ones. A stage's C(rate) is then in tasks a second.
     type: path
   request_timeout:
     description: The time after which a request counts as failed, in seconds or such as V(500ms).

@@ -9,6 +9,7 @@ from ..model.objective import Criteria
 from ..model.record import FORMAT
 from .context import Context
 from .disruptions import Disruption, DisruptionSummary
+from .endpoints import EndpointSummary, summarise_endpoints
 from .findings import Finding, findings
 from .host import Starvation
 from .overall import Interval, Overall, RunFigures
@@ -40,6 +41,7 @@ class Summary(RunFigures):
     duration_s: float
     gaps: list[GapSummary]
     objective: ObjectiveSummary
+    endpoints: dict[str, EndpointSummary]
     steps: list[StepSummary]
     disruptions: list[DisruptionSummary]
     pods: list[PodSummary]  # Those created under load.
@@ -74,6 +76,7 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
             "first_chunk_ms": objective.first_chunk_ms,
         },
         **run,
+        "endpoints": summarise_endpoints(record),
         "steps": steps,
         "disruptions": disruptions,
         "pods": [summarise_pod(timeline, life, added_by.get(life)) for life in context.new_lives],

@@ -29,6 +29,7 @@ class Check(TypedDict):
     message: str
     figure: str | None
     stage: int | None
+    endpoint: str | None
     value: float | None
     limit: float | None
 
@@ -68,16 +69,18 @@ def _check(group: Group, name: str, outcome: Outcome, message: str, key: Key | N
         "message": message,
         "figure": key.figure.key if key else None,
         "stage": key.stage if key else None,
+        "endpoint": key.endpoint if key else None,
         "value": None,
         "limit": None,
     }
 
 
 def _nothing_to_limit(group: Group, threshold: Threshold) -> Check:
-    why = "no stage has it" if threshold.stage is None else f"stage {threshold.stage} does not have it"
-    check = _check(group, threshold.figure, "failed", f"{threshold.figure} cannot be checked: {why}.")
+    name = threshold.figure if threshold.endpoint is None else f"{threshold.figure} of {threshold.endpoint}"
+    check = _check(group, name, "failed", f"{name} cannot be checked: {threshold.why_it_covers_nothing(group.keys)}.")
     check["figure"] = threshold.figure
     check["stage"] = threshold.stage
+    check["endpoint"] = threshold.endpoint
     return check
 
 

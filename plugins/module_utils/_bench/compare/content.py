@@ -53,10 +53,11 @@ class Cell(TypedDict):
 
 
 class Row(TypedDict):
-    """One figure of the whole run or of a stage."""
+    """One figure of the whole run, of a stage or of an endpoint."""
 
     figure: str
     stage: int | None
+    endpoint: str | None
     section: str
     title: str
     unit: str
@@ -81,7 +82,7 @@ class Content(TypedDict):
 def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold], confidence: float) -> Content:
     judged = [check for group in groups if not group.baseline for check in checks(group, thresholds, confidence)]
     keys = list(dict.fromkeys(key for group in groups for key in group.keys))
-    keys.sort(key=lambda key: (key.stage or 0, key.part))
+    keys.sort(key=lambda key: (key.endpoint or "", key.stage or 0, key.part))
     return {
         "format": FORMAT,
         "passed": bool(judged) and all(check["outcome"] != "failed" for check in judged),
@@ -116,6 +117,7 @@ def _row(key: Key, groups: list[Group], confidence: float) -> Row:
     return {
         "figure": figure.key,
         "stage": key.stage,
+        "endpoint": key.endpoint,
         "section": sections.pop() if len(sections) == 1 else f"Stage {key.stage}: {key.part}, not alike in all",
         "title": f"Phase: {figure.title}" if figure.scope is figures.PHASE else figure.title,
         "unit": figure.unit.symbol,

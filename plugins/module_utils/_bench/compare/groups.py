@@ -10,7 +10,7 @@ from typing import Any
 
 from ..model import words
 from .identity import is_detail, without
-from .readings import NO_SUCH_STAGE, Key, Reading
+from .readings import Key, Reading
 from .runs import Run
 
 _MAX_LABEL_SETTINGS = 3
@@ -40,7 +40,7 @@ class Group:
         return list(dict.fromkeys(key for run in self.runs for key in run.readings))
 
     def readings(self, key: Key) -> list[Reading]:
-        return [run.readings.get(key, NO_SUCH_STAGE) for run in self.runs]
+        return [run.readings.get(key) or key.absent for run in self.runs]
 
     def values(self, key: Key) -> list[float | None]:
         return [reading.value for reading in self.readings(key)]

@@ -1,4 +1,4 @@
-"""The figures of one run that can be compared, each with the stage that it belongs to."""
+"""The figures of one run that can be compared, each with the stage or the endpoint that it belongs to."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ..analysis.endpoints import figures_of
 from ..analysis.summary import Summary
 from ..model import figures
 from ..model.figures import Figure
 from ..model.reasons import Code, Explained, Reason
 
-Part = Literal["run", "up", "down", "disruption"]
+Part = Literal["run", "up", "down", "disruption", "endpoint"]
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,18 @@ class Key:
     figure: Figure
     stage: int | None
     part: Part
+    endpoint: str | None = None
+
+    @property
+    def absent(self) -> Reading:
+        """The reading of a run that lacks this key."""
+        if self.endpoint is None:
+            return Reading(None, Reason(Code.NO_SUCH_STAGE, "the run has no such stage"), "")
+        return Reading(None, Reason(Code.NOT_APPLICABLE, "the run has no such endpoint, or it was not streamed"), "")
 
     def __str__(self) -> str:
+        if self.endpoint is not None:
+            return f"{self.figure.key} of {self.endpoint}"
         return self.figure.key if self.stage is None else f"{self.figure.key} of stage {self.stage}"
 
 
@@ -37,9 +48,6 @@ class Reading:
     def not_needed(self) -> bool:
         """Whether there was nothing to recover from. That is the one null that is good news, so it counts as 0 s."""
         return self.reason is not None and self.reason.code is Code.NEVER_LEFT_OBJECTIVE
-
-
-NO_SUCH_STAGE = Reading(None, Reason(Code.NO_SUCH_STAGE, "the run has no such stage"), "")
 
 
 def is_lower_bound(value: float | None, readings: Iterable[Reading]) -> bool:
@@ -65,11 +73,18 @@ def readings(summary: Summary) -> dict[Key, Reading]:
         stage = disruption["stage"]
         section = f"Stage {stage}: {disruption['action']}"
         found.update(_read(disruption, figures.of(figures.DISRUPTION), stage, "disruption", section))
+    for name, endpoint in summary["endpoints"].items():
+        found.update(_read(endpoint, figures_of(endpoint), None, "endpoint", f"Endpoint {name}", name))
     return found
 
 
 def _read(
-    source: Explained, expected: Iterable[Figure], stage: int | None, part: Part, section: str
+    source: Explained,
+    expected: Iterable[Figure],
+    stage: int | None,
+    part: Part,
+    section: str,
+    endpoint: str | None = None,
 ) -> Iterator[tuple[Key, Reading]]:
     for figure in expected:
         if figure.compared:
@@ -78,4 +93,4 @@ def _read(
             )
             if reading.not_needed:
                 reading = Reading(0, reading.reason, section)
-            yield Key(figure, stage, part), reading
+            yield Key(figure, stage, part, endpoint), reading

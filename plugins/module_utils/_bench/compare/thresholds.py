@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -24,6 +24,7 @@ class Threshold:
 
     figure: str
     stage: int | None = None
+    endpoint: str | None = None
     max: float | None = None
     min: float | None = None
     max_increase: float | None = None
@@ -42,11 +43,21 @@ class Threshold:
         """
         if key.figure.key != self.figure:
             return False
+        if self.endpoint is not None:
+            return key.endpoint == self.endpoint
         if self.stage is not None:
             return key.stage == self.stage
         if any(figure.scope is figures.RUN for figure in _named(self.figure)):
             return key.part == "run"
         return key.part != "down" or key.figure.only == "down"
+
+    def why_it_covers_nothing(self, keys: Iterable[Key]) -> str:
+        endpoints = sorted({key.endpoint for key in keys if key.endpoint})
+        if self.endpoint is not None and self.endpoint not in endpoints:
+            return f"the endpoints are {', '.join(endpoints)}" if endpoints else "the run has no endpoints"
+        if all(figure.streamed for figure in _named(self.figure)):
+            return "no answer was streamed"
+        return "no stage has it" if self.stage is None else f"stage {self.stage} does not have it"
 
 
 def _named(key: str) -> list[Figure]:
@@ -73,13 +84,16 @@ def _threshold(data: Any, where: str) -> Threshold:
 
     figure = _figure(str(given.get("figure", "")), where)
     stage = _stage(given["stage"], figure, where) if "stage" in given else None
+    endpoint = _endpoint(given["endpoint"], figure, where) if "endpoint" in given else None
+    if stage and endpoint:
+        raise InputError(f"{where} has both a stage and an endpoint, whose figures are of the whole run.")
     limits = {key: _limit(key, given[key], figure, where) for key in _LIMITS if key in given}
     if not limits:
         raise InputError(f"{where} sets no limit on {figure.key}. Give one of {', '.join(_LIMITS)}.")
     if "min" in limits and "max" in limits and limits["min"] > limits["max"]:
         raise InputError(f"{where} has a min above its max, so nothing could pass.")
     allow_null = _values.boolean(given.get("allow_null", False), f"{where}: allow_null")
-    return Threshold(figure.key, stage, allow_null=allow_null, **limits)
+    return Threshold(figure.key, stage, endpoint, allow_null=allow_null, **limits)
 
 
 def _figure(key: str, where: str) -> Figure:
@@ -96,9 +110,15 @@ def _figure(key: str, where: str) -> Figure:
 
 def _stage(given: Any, figure: Figure, where: str) -> int:
     stage = _values.whole_number(given, f"{where}: stage", _values.Range(1))
-    if all(each.scope is figures.RUN for each in _named(figure.key)):
+    if all(each.scope in (figures.RUN, figures.ENDPOINT) for each in _named(figure.key)):
         raise InputError(f"{where} has a stage, and {figure.key} is a figure of the whole run.")
     return stage
+
+
+def _endpoint(given: Any, figure: Figure, where: str) -> str:
+    if not any(each.scope is figures.ENDPOINT for each in _named(figure.key)):
+        raise InputError(f"{where} has an endpoint, and {figure.key} is no figure of one.")
+    return _values.as_text(given).strip()
 
 
 def _limit(key: str, given: Any, figure: Figure, where: str) -> float:

@@ -19,6 +19,7 @@ from ..model.stages import Stage
 from .child import Child
 from .engine.protocol import GeneratorOutput, GeneratorPlan, GeneratorReady, Order, ProbeFailure, ProbeResult, Refused
 from .remote.pool import MAX_SILENCE_SECONDS, WorkerPool, silence_timeout
+from .request_files import with_last_rows
 
 if TYPE_CHECKING:  # Ansible packs for a module only what it sees imported.
     from .engine import main  # noqa: F401
@@ -72,7 +73,7 @@ class Generator:
 
     def probe(self, request: Request, timeout: float) -> ProbeFailure | None:
         """None after a good answer to each process that will send load, else what happened."""
-        self._send({"type": "probe", "request": asdict(request), "timeout": timeout})
+        self._send({"type": "probe", "request": asdict(with_last_rows(request)), "timeout": timeout})
         return self._wait_for(self._probes, "the workload's answer", self._timeout + timeout)["failure"]
 
     def start(self, request: Request) -> None:

@@ -16,6 +16,7 @@ from enum import Enum, IntEnum, StrEnum, auto
 from typing import Any, Literal
 
 from ... import _values
+from .latency import PERCENTILES
 from .reasons import Code, Explained, Reason
 
 Direction = Literal["up", "down"]
@@ -52,6 +53,7 @@ class Scope(Enum):
     PHASE = "scalebench_phase"  # Of a step. The phases follow each other without a break.
     POD = "scalebench_pod"
     DISRUPTION = "scalebench_disruption"
+    ENDPOINT = "scalebench_endpoint"
 
 
 class Topic(IntEnum):
@@ -94,6 +96,7 @@ class Figure:
     topic: Topic = Topic.SERVICE
     only: Direction | None = None  # Only a step in that direction is expected to have it.
     milestone: bool = False  # A time since the load changed, which a run's table and waterfall show.
+    streamed: bool = False  # Only an endpoint whose answers are streamed is expected to have it.
 
     @property
     def path(self) -> list[str]:
@@ -127,6 +130,25 @@ class Figure:
 
 
 RUN, STEP, PHASE, POD, DISRUPTION = Scope.RUN, Scope.STEP, Scope.PHASE, Scope.POD, Scope.DISRUPTION
+ENDPOINT = Scope.ENDPOINT
+
+
+def _percentiles(name: str, title: str, *, main: str = "", streamed: bool = False) -> list[Figure]:
+    """An endpoint's figures such as `latency_p95_ms`. `main` names the percentile that the short tables show."""
+    return [
+        Figure(
+            ENDPOINT,
+            f"{name}_{each}_ms",
+            MILLISECONDS,
+            f"{title} {each}",
+            place=f"{name}_ms.{each}",
+            sample=f"{name}_{each}",
+            main=each == main,
+            streamed=streamed,
+        )
+        for each in PERCENTILES
+    ]
+
 
 # Samples, and the rows and columns of tables, come in this order.
 # fmt: off
@@ -198,6 +220,14 @@ CATALOGUE = (
     Figure(DISRUPTION, "replaced_s", SECONDS, "Pods replaced"),
     Figure(DISRUPTION, "disruption_recovered_s", SECONDS, "Recovered",
            place="recovered_s", sample="recovered_s", main=True),
+
+    Figure(ENDPOINT, "requests_sent", COUNT, "Sent requests", Better.NEITHER, place="sent", compared=False),
+    Figure(ENDPOINT, "requests_ok", COUNT, "Served requests", Better.HIGHER, place="ok", compared=False),
+    Figure(ENDPOINT, "requests_failed", COUNT, "Failed requests", place="failed"),
+    Figure(ENDPOINT, "error_rate", SHARE, "Error rate", sample=None),
+    *_percentiles("latency", "Latency", main="p95"),
+    *_percentiles("first_chunk", "First chunk", main="p95", streamed=True),
+    *_percentiles("between_chunks", "Between chunks", streamed=True),
 )
 # fmt: on
 

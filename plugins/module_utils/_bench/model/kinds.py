@@ -105,6 +105,14 @@ def _from_yaml(text: str, name: str, wanted: type, *, words_as_text: bool = Fals
     raise InputError(f"{name} must be one list in YAML or JSON, as in - key: value")
 
 
+def untyped_list(text: str, name: str) -> list[Any]:
+    """A list of dictionaries that has been read once, again with its numbers as YAML reads them and not as typed."""
+    from ..._yaml import documents
+
+    (found,) = documents(text.removeprefix("\ufeff"), name)
+    return found if isinstance(found, list) else [found]
+
+
 def _from_pairs(text: str, name: str) -> dict[str, str]:
     words = shlex.shlex(text, posix=True)
     words.whitespace, words.whitespace_split, words.commenters = ", ", True, ""

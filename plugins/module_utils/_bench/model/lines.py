@@ -248,6 +248,8 @@ class Timings(TypedDict):
     # The same requests as `latency`, until the first chunk of the answer. One that was not streamed, or got no chunk,
     # counts with its latency. Left out if that is true of them all.
     first_chunk: NotRequired[dict[str, int]]
+    # The pauses within streamed answers, counted as each pause ends. A line with `endpoints` has them only there.
+    between_chunks: NotRequired[dict[str, int]]
 
 
 class Ended(Timings):
@@ -261,7 +263,6 @@ class EndpointSecond(Ended):
     """One endpoint's part of a second."""
 
     sent: int
-    between_chunks: NotRequired[dict[str, int]]  # The pauses within its streamed answers, counted as they end.
 
 
 class LoadLine(Counts, Timings):
@@ -277,7 +278,7 @@ class LoadLine(Counts, Timings):
     # Of the requests that ended in this second, those that were due in an earlier one, by that `second`. The rest were
     # due in this one. A locustfile's request is due when it begins. Only older records lack the key.
     due_earlier: NotRequired[dict[str, Ended]]
-    endpoints: NotRequired[dict[str, EndpointSecond]]  # By name, with `requests`, a locustfile or streamed answers.
+    endpoints: NotRequired[dict[str, EndpointSecond]]  # By name, in a run with `requests` or a locustfile.
 
 
 class GuardLine(TypedDict):

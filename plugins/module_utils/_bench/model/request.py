@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 import ssl
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
 from ..._errors import InputError
-from ..._values import as_text
 from . import kinds
-from .secrets import fingerprint, masked
+from .endpoints import ENDPOINTS, Endpoint, endpoints_identity, public_endpoints
+from .headers import HEADERS, headers_identity, titled
+from .secrets import masked
 from .setting import setting
 
-_URL_SAFE = "%/?&=:@!$'()*+,;~[]"
+URL_SAFE = "%/?&=:@!$'()*+,;~[]"
 
 
 def _check_url(url: str, name: str) -> str:
@@ -39,23 +38,8 @@ def _check_path(path: str, name: str) -> str:
     return path
 
 
-def _check_headers(headers: dict[str, Any], name: str) -> dict[str, str]:
-    for key, value in headers.items():
-        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", str(key), re.ASCII):
-            raise InputError(f"{name} has a key that is not a header's name.")
-        if value is None:
-            raise InputError(f"{key} in {name} has no value. For an empty header, write ''.")
-        if not isinstance(value, str | int | float) or not str(value).isprintable():
-            raise InputError(f"The value of {key} in {name} must be one line of text, with no invisible character.")
-    return {str(key): as_text(value) for key, value in headers.items()}
-
-
 def _url_identity(url: str) -> str:
     return masked(url, digests=True)
-
-
-def _headers_identity(headers: dict[str, str]) -> dict[str, str]:
-    return {name.title(): fingerprint(name, value) for name, value in headers.items()}
 
 
 @dataclass(frozen=True)
@@ -76,11 +60,11 @@ class Request:
         identity=_url_identity,
     )
     headers: dict[str, str] = setting(
-        kinds.then(kinds.TEXT_DICTIONARY, _check_headers),
+        HEADERS,
         "Headers of each request. Their values are not recorded or shown.",
         default={},
         hide=sorted,
-        identity=_headers_identity,
+        identity=headers_identity,
     )
     keep_alive: bool = setting(
         kinds.BOOLEAN,
@@ -94,6 +78,13 @@ class Request:
         "The time after which a request counts as failed, in seconds or such as V(500ms).",
         default=30,
         sweepable=True,
+    )
+    requests: list[Endpoint] | None = setting(
+        ENDPOINTS,
+        "What to send in place of one GET: a weighted mix of requests, each with figures of its own. Their bodies and "
+        "the values of their headers are not recorded or shown.",
+        hide=public_endpoints,
+        identity=endpoints_identity,
     )
 
     @property
@@ -111,11 +102,11 @@ class Request:
     @property
     def target(self) -> str:
         query = f"?{self.parts.query}" if self.parts.query else ""
-        return quote((self.parts.path or "/") + query, safe=_URL_SAFE)
+        return quote((self.parts.path or "/") + query, safe=URL_SAFE)
 
     @property
     def given_headers(self) -> dict[str, str]:
-        return {name.title(): value for name, value in self.headers.items()}
+        return titled(self.headers)
 
     @property
     def all_headers(self) -> dict[str, str]:
@@ -136,10 +127,6 @@ class Request:
         if not self.validate_url_certs:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return context
-
-    def encode(self) -> bytes:
-        lines = [f"GET {self.target} HTTP/1.1", *(f"{name}: {value}" for name, value in self.all_headers.items())]
-        return "\r\n".join([*lines, "", ""]).encode()
 
 
 def has_own_path(url: str) -> bool:

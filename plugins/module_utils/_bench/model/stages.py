@@ -87,10 +87,7 @@ def stages_of(data: Any, locustfile: str | None, origin: str = "stages") -> list
     """The checked stages of a run. There are none where a locustfile's LoadTestShape is to give them."""
     if locustfile and not data:
         return []
-    stages = _read_stages(data, origin)
-    if locustfile and any(stage.rate is not None for stage in stages):
-        raise InputError(f"A locustfile's users set their own pace, so every stage of {origin} needs users, not rate.")
-    return stages
+    return _read_stages(data, origin)
 
 
 def _read_stages(data: Any, origin: str) -> list[Stage]:

@@ -13,6 +13,7 @@ from ..model.objective import Objective
 from ..model.reasons import Code
 from . import files
 from .columns import aligned
+from .endpoint_table import endpoint_table
 
 _MAX_STEPS = 20
 _MAX_CAUSES = 3
@@ -24,7 +25,7 @@ def table(summary: Summary) -> list[str]:
     if summary["coverage"] is None:  # No load was sent.
         return lines
     findings = [f"- {finding['text']}" for finding in summary["findings"]]
-    for block in (_whole_run(summary), _steps(summary["steps"]), findings):
+    for block in (_whole_run(summary), endpoint_table(summary["endpoints"]), _steps(summary["steps"]), findings):
         if block:
             lines += ["", *block]
     return lines

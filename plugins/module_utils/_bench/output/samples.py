@@ -60,6 +60,8 @@ def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
     for disruption in summary["disruptions"]:
         metadata = {"stage": disruption["stage"], "action": disruption["action"]}
         yield from _of_figures(figures.of(figures.DISRUPTION), disruption, start + disruption["at_s"], metadata)
+    for name, endpoint in summary["endpoints"].items():
+        yield from _of_figures(figures.of(figures.ENDPOINT), endpoint, end, {"endpoint": name})
     for cause, count in summary["requests"]["failures"].items():
         yield Sample("scalebench_overall/failures", count, "", end, {"cause": cause})
 

@@ -35,7 +35,7 @@ class LoadSettings:
     )
     locustfile: str | None = setting(
         kinds.FILE,
-        "Your own locustfile. It needs stages with C(users), or a C(LoadTestShape).",
+        "Your own locustfile. It needs stages, or a C(LoadTestShape). A C(rate) is then in tasks a second.",
         sweepable=True,
         identity=False,  # hpa_measure counts its content.
     )

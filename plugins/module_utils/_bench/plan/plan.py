@@ -104,7 +104,10 @@ def _with_checked_thresholds(plan: Plan) -> Plan:
     from ..compare.precheck import check_in_advance
 
     stages = max(len(variant.settings.load.stages or ()) for variant in plan.variants)
-    thresholds = check_in_advance(given.thresholds, given.baseline, stages=stages, given=plan.judged_by, prefix=PREFIX)
+    endpoints = [each["name"] for each in plan.settings.request.requests or ()]
+    thresholds = check_in_advance(
+        given.thresholds, given.baseline, stages=stages, endpoints=endpoints, given=plan.judged_by, prefix=PREFIX
+    )
     checked = replace(given, thresholds=thresholds)
     variants = [replace(each, settings=replace(each.settings, series=checked)) for each in plan.variants]
     return replace(plan, variants=variants)

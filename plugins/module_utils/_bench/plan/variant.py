@@ -17,6 +17,7 @@ from .account import GoogleAccount
 from .built_in import OF_THE_HPA, BuiltInSettings
 from .playbook import Playbook
 from .providers.registry import PROVIDERS
+from .requests import with_request_files_found
 from .settings import DECLARED, PREFIX, Settings, with_files_found
 from .sources import with_sources_found
 from .templates import variables_read_by
@@ -77,6 +78,7 @@ def _completed(settings: Settings, playbook: Playbook, *, teardown: bool) -> Set
     if teardown:
         return settings
     _require_opt_in(settings)
+    settings = replace(settings, request=with_request_files_found(settings.request, settings.load.locustfile, playbook))
     settings = replace(settings, load=load.with_origin(settings.load, settings.provider, playbook))
     return replace(settings, provider=settings.provider.for_benchmark(settings))
 

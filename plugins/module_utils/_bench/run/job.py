@@ -9,6 +9,8 @@ from typing import Any
 
 from ..._errors import InputError
 from ..load.remote.origin import Origin, origin_of
+from ..load.request_files import files_identity, with_files_read
+from ..model.endpoints import public_endpoints
 from ..model.guard import GuardLimits
 from ..model.lines import Identity, RunLine
 from ..model.record import FILE_NAME, FORMAT, Record
@@ -56,7 +58,7 @@ def job_of(params: Mapping[str, Any]) -> Job:
     """From the options of `hpa_measure`."""
     if not (params["url"] or params["service"]):
         raise InputError("Give url or service, to say where the load goes.")
-    request = read(Request, params)
+    request = with_files_read(read(Request, params), params["locustfile"])
     if not 0 <= params["start_delay"] < params["ready_timeout"]:
         raise InputError("start_delay must be 0 or more, and below ready_timeout.")
     stages = stages_of(params["stages"], params["locustfile"])
@@ -90,6 +92,8 @@ def _settings(params: Mapping[str, Any], request: Request, stages: list[Stage]) 
     settings = {key: params[key] for key in own}
     settings |= {key: params[key] and masked(params[key]) for key in ("url", "path")}
     settings["request_timeout"] = request.request_timeout
+    if request.requests:
+        settings["requests"] = public_endpoints(request.requests)
     if (params["load_from"], params["load_workers"]) != ("controller", 1):
         settings |= {key: params[key] for key in ("load_from", "load_workers")}
     if params["deployed"]:
@@ -102,6 +106,10 @@ def _identity(params: Mapping[str, Any], request: Request) -> Identity:
     given = params["identity"] or {"settings": {}, "ignored": []}
     content = file_digest(params["locustfile"]) if params["locustfile"] else None
     own = identity(request) | {"locustfile": None, "locustfile_content": content}
+    if request.requests:
+        own["request_files"] = files_identity(request)
+    else:
+        del own["requests"]  # So that a record from before that setting is still found to be this task's work.
     return {"settings": own | given["settings"], "ignored": given["ignored"]}
 
 

@@ -2,18 +2,18 @@
 
 import locust  # isort: skip - first, since it patches the standard library
 
-import socket
 import sys
 import time
 from types import SimpleNamespace
 from unittest import mock
 
 import gevent
-import pytest
 from gevent.pywsgi import WSGIServer
-from locust import FastHttpUser, HttpUser, User, constant, task
+from gevent.server import StreamServer
+from locust import FastHttpUser, HttpUser, TaskSet, User, constant, task
 from locust.argument_parser import get_parser
 from locust.env import Environment
+from locust.exception import StopUser
 from locust.runners import MasterRunner, WorkerRunner
 
 from plugins.module_utils._bench.load.engine import locust_patches as patches
@@ -195,17 +195,58 @@ def check_the_error_behind_the_fast_clients_is_found():
     assert isinstance(patches.wrapped_error(error), TimeoutError)
 
 
-def check_the_parser_reads_a_response_and_notices_a_closed_connection():
+def check_the_parser_skips_an_interim_response_and_hands_over_the_body():
     for header, closes in (("Connection: close", True), ("Connection: keep-alive", False)):
-        ours, theirs = socket.socketpair()
-        theirs.sendall(f"HTTP/1.1 201 OK\r\n{header}\r\nX-Pod-Name: a\r\nContent-Length: 2\r\n\r\nok".encode())
-        response = patches.read_response(ours)
-        assert (response.status_code, response.get("x-pod-name"), bytes(response.read())) == (201, "a", b"ok")
-        assert response.should_close() == closes
-    theirs.close()
-    with pytest.raises(Exception, match="closed") as raised:
-        patches.read_response(ours)
-    assert patches.is_closed_early(raised.value)
+        parser = patches.ResponseParser("GET")
+        parser.feed(b"HTTP/1.1 103 Early Hints\r\n\r\n")
+        assert (parser.status, parser.done) == (0, False)
+        parser.feed(f"HTTP/1.1 201 OK\r\n{header}\r\nX-Pod-Name: a\r\nContent-Length: 2\r\n\r\nok".encode())
+        assert (parser.status, parser.done, parser.get("x-pod-name"), parser.pieces) == (201, True, "a", [b"ok"])
+        assert parser.should_close() == closes
+
+
+def check_a_connection_that_the_fast_client_finds_closed_is_noticed():
+    server = StreamServer(("127.0.0.1", 0), lambda connection, address: connection.recv(4096))
+    server.start()
+    error = client_of(FastHttpUser, f"http://127.0.0.1:{server.server_port}").post("/").error
+    assert patches.is_closed_early(error) or patches.is_closed_early(patches.wrapped_error(error))
+
+
+def check_neither_client_reuses_a_connection_that_it_said_it_would_close():
+    requests = []
+
+    def answer_and_stay_open(connection, address):
+        while connection.recv(4096):
+            requests.append(connection)
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+
+    server = StreamServer(("127.0.0.1", 0), answer_and_stay_open)
+    server.start()
+    patches.close_connections_as_announced()
+    for kind in (HttpUser, FastHttpUser):
+        for header, connections in (("close", 3), ("keep-alive", 1)):
+            requests.clear()
+            client = client_of(kind, f"http://127.0.0.1:{server.server_port}")
+            assert [client.get("/", headers={"Connection": header}).content for _ in range(3)] == [b"ok"] * 3
+            assert len(set(requests)) == connections
+
+
+def check_each_task_of_a_paced_user_takes_a_turn_and_no_wait():
+    steps = []
+
+    class Nested(TaskSet):
+        wait_time = constant(60)
+
+        @task
+        def work(self):
+            steps.append("task")
+            if steps.count("task") == 2:
+                raise StopUser
+
+    patches.intercept_tasks(lambda user: True, lambda user: steps.append("wait"), lambda user: steps.append("end"))
+    with gevent.Timeout(30):
+        type("Shopper", (User,), {"tasks": [Nested]})(environment()).run()
+    assert steps == ["wait", "wait", "end", "task", "end", "wait", "end", "task"]
 
 
 if __name__ == "__main__":

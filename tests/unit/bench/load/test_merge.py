@@ -1,7 +1,7 @@
 from collections import Counter
 
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.merge import SecondMerger
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.tally import Tally
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.tally import Outcome, Tally
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,14 +11,18 @@ ANSWERS = st.tuples(
     st.floats(0.1, 5000),
     st.sampled_from([None, "timeout"]),
     st.sampled_from("pq"),
+    st.sampled_from([None, "search", "chat"]),
+    st.none() | st.floats(0.1, 100),
 )
 
 
 def seconds_of(answers):
     tally = Tally(0)
-    for at, _, milliseconds, failure, pod in sorted(answers, key=lambda answer: answer[0]):
-        tally.sent(at, at)
-        tally.ended(at, milliseconds, failure, pod)
+    for at, _, milliseconds, failure, pod, endpoint, chunk_ms in sorted(answers, key=lambda answer: answer[0]):
+        due = max(at - milliseconds / 1000, 0)
+        tally.ended(at, Outcome(failure, milliseconds, chunk_ms, pod), tally.sent(due, due, endpoint), endpoint)
+        if chunk_ms:
+            tally.chunk(at, chunk_ms, endpoint)
     seconds = []
     while tally.has_more:
         seconds.append(tally.close_second())

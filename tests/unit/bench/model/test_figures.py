@@ -26,12 +26,15 @@ DRAIN = [
 ]
 # A run in which every figure has a value somewhere.
 WHOLE = run(*CYCLE, *DRAIN, special=ANSWERS | dict.fromkeys((12, 13, 91), SLOW))
+STREAMED = {"sent": 1, "ok": 1, "failed": 0, "latency": {"9": 1}, "first_chunk": {"2": 1}, "between_chunks": {"7": 1}}
+WHOLE = [each | {"endpoints": {"chat": STREAMED}} if each["type"] == "load" else each for each in WHOLE]
 HEADINGS = {
     "## The whole run": figures.RUN,
     "## Steps": figures.STEP,
     "## Phases": figures.PHASE,
     "## Pods": figures.POD,
     "## Disruptions": figures.DISRUPTION,
+    "## Endpoints": figures.ENDPOINT,
 }
 # Numbers in the summary that describe a part, and are no figures.
 FACTS = {
@@ -42,6 +45,7 @@ FACTS = {
     },
     figures.STEP: {"stage", "at_s", "end_s", "replicas_before", "replicas_after"},
     figures.POD: {"stage", "created_s"},
+    figures.ENDPOINT: set(),
     figures.DISRUPTION: {"stage", "at_s"},
 }
 
@@ -52,13 +56,15 @@ def analysed(lines, **criteria):
 
 
 def parts(found, scope):
+    if scope is figures.ENDPOINT:
+        return list(found["endpoints"].values())
     lists = {figures.STEP: "steps", figures.PHASE: "steps", figures.POD: "pods", figures.DISRUPTION: "disruptions"}
     return found[lists[scope]] if scope in lists else [found]
 
 
 def numbers(part, prefix=""):
     for key, value in part.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != "endpoints":
             yield from numbers(value, f"{prefix}{key}.")
         elif type(value) in (int, float):
             yield prefix + key

@@ -13,14 +13,17 @@ from locust.env import Environment
 
 from ...._task import Clock
 from ...model.lines import LoadLine
+from ...model.message import messages_of
 from ...model.request import Request
 from ...model.shapes import Shape, due_times, shapes_of
 from ...model.stages import Stage
-from .failures import failure_of
-from .locust_patches import body_if_read
+from .answer import Answer
+from .mix import turns
+from .paced_users import PacedUsers
 from .process import sleep_until
+from .request_events import RequestEvents
 from .sender import Sender
-from .tally import OWN_FAULT, Tally, pod_of
+from .tally import OWN_FAULT, Outcome, Tally
 
 # Once a request is this far behind, all that are overdue are skipped and counted. So no burst follows a stall.
 _GIVE_UP_SECONDS = 1
@@ -53,13 +56,19 @@ class LoadDriver:
         self._clock = clock
         self._index = index
         self._workers = workers
-        self._name = request.parts.path
+        self._path = request.parts.path
+        self._messages = messages_of(request)
+        self._turns = turns([message.weight for message in self._messages], index, workers)
+        self._events = RequestEvents()
         self._sender = Sender(request)
         self._sender.resolve()
         self._in_flight = Group()
         self._tally = Tally(clock.now())  # For a locustfile's test_start hook. The load gets a fresh one.
         RequestUser.driver = self
-        environment.events.request.add_listener(self._on_request)
+        self._paced_users: PacedUsers | None = None
+        if environment.locustfile:
+            self._paced_users = PacedUsers(environment, self._on_task_start, index, workers)
+            environment.events.request.add_listener(self._on_locustfile_request)
         environment.events.user_error.add_listener(self._on_user_error)
 
     def play(
@@ -76,6 +85,8 @@ class LoadDriver:
         for shape in shapes_of(stages):
             self._pace(shape, start)
         end = wait_for_end()
+        if self._paced_users:
+            self._paced_users.stop()
         self._environment.runner.stop()
         self._in_flight.join()
         gevent.killall(background)
@@ -88,6 +99,7 @@ class LoadDriver:
         return self._in_flight.spawn(self._request, due)
 
     def _pace(self, shape: Shape, start: float) -> None:
+        launch = self._paced_users.start_task if self._paced_users else self.launch
         launched = 0
         skip_from = skip_until = -math.inf
         for offset in due_times(shape, self._index, self._workers):
@@ -100,7 +112,7 @@ class LoadDriver:
             if due < skip_until:
                 self._tally.unsent(skip_from)
                 continue
-            self.launch(due)
+            launch(due)
             launched += 1
             if launched % _BATCH == 0:
                 gevent.sleep(0)
@@ -108,35 +120,44 @@ class LoadDriver:
     def _request(self, due: float | None) -> None:
         now = self._clock.now()
         due = now if due is None else due
-        self._tally.sent(due, now)
-        outcome = self._sender.send()
+        index, row = next(self._turns)
+        message = self._messages[index]
+        due_in = self._tally.sent(due, now, message.name)
+        answer = Answer(message, self._clock, self._tally.chunk)
+        try:
+            failure = self._sender.send(message, row, answer)
+        except Exception as error:  # noqa: BLE001 - a request that was sent must end, and this makes the run invalid
+            failure = f"{OWN_FAULT}sending raised {type(error).__name__}"
+        now = self._clock.now()
+        milliseconds = (now - due) * 1000
+        first_chunk_ms = None if answer.first_chunk_at is None else (answer.first_chunk_at - due) * 1000
+        self._tally.ended(now, Outcome(failure, milliseconds, first_chunk_ms, answer.pod), due_in, message.name)
         self._environment.events.request.fire(
-            request_type="GET",
-            name=self._name,
-            response_time=(self._clock.now() - due) * 1000,
-            response_length=outcome.size,
-            exception=outcome.failure,
+            request_type=message.method,
+            name=message.name or self._path,
+            response_time=milliseconds,
+            response_length=answer.size,
+            exception=failure,
             context={},
-            answer=outcome,
         )
 
-    def _on_request(self, response_time: float | None, exception: Any = None, **extra: Any) -> None:
+    def _on_locustfile_request(self, **event: Any) -> None:
+        """Locust tells of a request only when it has ended, and would swallow an error of this listener."""
         now = self._clock.now()
-        if outcome := extra.get("answer"):
-            self._tally.ended(now, response_time, outcome.failure, outcome.pod)
-            return
-        # A locustfile's request, of which Locust tells only when it has ended.
-        response: Any = extra.get("response")
-        status = getattr(response, "status_code", None) or 0
-        failure = failure_of(exception, status)
-        pod = None
-        if status and not failure:
-            pod = pod_of((response.headers or {}).get("x-pod-name"), body_if_read(response))
-        self._tally.sent(now, now)
-        self._tally.ended(now, response_time, failure, pod)
+        try:
+            endpoint, outcome = self._events.read(event)
+        except Exception as error:  # noqa: BLE001 - a locustfile's own client may report anything
+            endpoint, outcome = None, Outcome(f"{OWN_FAULT}counting a request raised {type(error).__name__}", None)
+        self._tally.sent(now, now, endpoint)
+        began = now - (outcome.milliseconds or 0) / 1000
+        self._tally.ended(now, outcome, self._tally.index_of(began), endpoint)
+
+    def _on_task_start(self, due: float) -> None:
+        self._tally.task_started(due, self._clock.now())
 
     def _on_user_error(self, exception: BaseException, **extra: Any) -> None:
-        self._tally.ended(self._clock.now(), None, f"{OWN_FAULT}the locustfile raised {type(exception).__name__}", None)
+        failure = f"{OWN_FAULT}the locustfile raised {type(exception).__name__}"
+        self._tally.ended(self._clock.now(), Outcome(failure, None))
 
     def _measure_stalls(self) -> None:
         """Count the time in which the process was kept from running. A closed loop has no schedule to show it."""

@@ -9,14 +9,13 @@ import errno
 import os
 import socket
 import ssl
+from typing import Any
 
 import gevent
 from geventhttpclient import HTTPParseError
 
 from .locust_patches import is_closed_early, wrapped_error
 from .tally import OWN_FAULT, TIMEOUT
-
-NAME_NOT_FOUND = "name not found"
 
 _OWN_ERRNOS = (errno.EMFILE, errno.ENFILE, errno.EADDRNOTAVAIL, errno.ENOBUFS, errno.ENOMEM)
 _MAX_WRAPPINGS = 8
@@ -48,13 +47,22 @@ def cause_of(error: BaseException) -> str:
 def _known_cause(error: BaseException) -> str | None:
     if isinstance(error, TimeoutError | gevent.Timeout) or type(error).__name__.endswith("Timeout"):
         return TIMEOUT
+    if code := _grpc_code(error):
+        return TIMEOUT if code == "DEADLINE_EXCEEDED" else f"gRPC {code}"
     if isinstance(error, ssl.SSLError):
         return "TLS error"
     if isinstance(error, socket.gaierror):
-        return NAME_NOT_FOUND
+        return "name not found"
     if is_closed_early(error):
         return "connection closed"
     if isinstance(error, OSError) and error.errno:
         cause = os.strerror(error.errno).lower()
         return OWN_FAULT + cause if error.errno in _OWN_ERRNOS else cause
     return None
+
+
+def _grpc_code(error: Any) -> str | None:
+    """The status of a call that failed in grpcio, which only a locustfile imports."""
+    if not type(error).__module__.startswith("grpc.") or not callable(getattr(error, "code", None)):
+        return None
+    return str(error.code().name)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import base64
 import functools
-import socket
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -16,8 +15,10 @@ from typing import Any
 import locust.runners
 import locust.stats
 from gevent.queue import Queue
-from geventhttpclient.response import HTTPConnectionClosed, HTTPSocketResponse
-from locust import FastHttpUser, HttpUser
+from geventhttpclient import HTTPClient
+from geventhttpclient.response import HTTPConnectionClosed, HTTPResponse
+from locust import FastHttpUser, HttpUser, TaskSet, User
+from locust.clients import LocustHttpAdapter
 from locust.env import Environment
 from locust.rpc import Message
 from locust.runners import LocalRunner, MasterRunner, Runner, WorkerRunner
@@ -136,6 +137,36 @@ def intercept_spawning(runner: Runner, spawn: Callable[[dict[str, int], SpawnUse
     runner.spawn_users = spawn_users
 
 
+# --- Tasks
+
+
+def intercept_tasks(
+    is_paced: Callable[[User], bool], wait_for_turn: Callable[[User], None], end_turn: Callable[[User], None]
+) -> None:
+    """Give each task of a paced user a turn of its own, and skip the waits between them.
+
+    Entering a TaskSet and running its first task are one turn. Replacing `wait_time` would not do: a TaskSet can have
+    its own, and none is called after `interrupt`. This wraps `execute_next_task` and `_sleep`, and reads `_task_queue`.
+    """
+    execute, sleep = TaskSet.execute_next_task, TaskSet._sleep
+
+    def execute_in_turn(tasks: TaskSet) -> None:
+        if is_paced(tasks.user):
+            wait_for_turn(tasks.user)
+            if not hasattr(tasks._task_queue[0], "tasks"):
+                end_turn(tasks.user)
+        execute(tasks)
+
+    def sleep_unless_paced(tasks: TaskSet, seconds: float) -> None:
+        if is_paced(tasks.user):
+            end_turn(tasks.user)  # Else a TaskSet whose `on_start` raises would be entered again without a pause.
+            seconds = 0
+        sleep(tasks, seconds)
+
+    TaskSet.execute_next_task = execute_in_turn
+    TaskSet._sleep = sleep_unless_paced
+
+
 # --- Statistics
 
 
@@ -180,6 +211,33 @@ def set_client_defaults(headers: Mapping[str, str], timeout: float, *, verify: b
     HttpUser.__init__ = with_defaults
 
 
+def close_connections_as_announced() -> None:
+    """Keep both clients from reusing a connection after their request said `Connection: close`.
+
+    They go by the response's header alone. A server need not repeat it, and the next request would then meet a
+    closing connection. For FastHttpUser this wraps `_build_request`, and replaces its pool's `return_socket`.
+    """
+    build_response, build_request = LocustHttpAdapter.build_response, HTTPClient._build_request
+
+    def build_response_and_close(adapter: LocustHttpAdapter, request: Any, response: Any) -> Any:
+        connection = response.connection
+        if request.headers.get("Connection", "").lower() == "close" and connection and connection.sock:
+            # As http.client does it: the socket stays open until the response is read.
+            connection.sock.close()
+            connection.sock = None
+        return build_response(adapter, request, response)
+
+    def build_request_and_close(client: HTTPClient, *args: Any, **kwargs: Any) -> str:
+        head = build_request(client, *args, **kwargs)
+        if "\r\nconnection: close\r\n" in head.lower():
+            pool: Any = client._connection_pool
+            pool.return_socket = pool.release_socket
+        return head
+
+    LocustHttpAdapter.build_response = build_response_and_close
+    HTTPClient._build_request = build_request_and_close
+
+
 def body_if_read(response: Any) -> bytes | None:
     """The body of a response that has been read, from geventhttpclient's `_cached_content` or requests' `_content`.
 
@@ -194,11 +252,31 @@ def wrapped_error(error: BaseException) -> BaseException | None:
     return getattr(error, "original", None) or error.__context__
 
 
-def read_response(connection: socket.socket) -> HTTPSocketResponse:
-    """Read a response's head with geventhttpclient's parser. Its public clients would retry after a reset."""
-    return HTTPSocketResponse(connection, block_size=1 << 16)
-
-
 def is_closed_early(error: BaseException) -> bool:
-    """Whether that parser met the connection's end before a response."""
+    """Whether geventhttpclient met the connection's end before a whole response."""
     return isinstance(error, HTTPConnectionClosed)
+
+
+class ResponseParser(HTTPResponse):
+    """geventhttpclient's parser, without its clients, which retry after a reset and keep the whole body.
+
+    `feed` it what arrives, and take the body's bytes from `pieces`. The private callbacks are those of its C part.
+    """
+
+    def __init__(self, method: str) -> None:
+        super().__init__(method)
+        self.status = 0  # Until the final response's head is whole. An interim one, such as 103, does not count.
+        self.done = False
+        self.pieces: list[bytearray] = []
+
+    def _on_headers_complete(self) -> int | bool | None:
+        if not self.status and self.get_code() >= 200:
+            self.status = self.get_code()
+        return super()._on_headers_complete()
+
+    def _on_body(self, buf: bytearray) -> None:
+        self.pieces.append(buf)
+
+    def _on_message_complete(self) -> None:
+        self.message_complete = True
+        self.done = bool(self.status)

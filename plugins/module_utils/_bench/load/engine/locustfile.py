@@ -13,7 +13,7 @@ from locust.util.load_locustfile import load_locustfile
 from ...._errors import InputError
 from ...model.request import Request
 from .driver import RequestUser
-from .locust_patches import set_client_defaults
+from .locust_patches import close_connections_as_announced, set_client_defaults
 
 
 def environment_of(locustfile: str | None, *, has_stages: bool) -> Environment:
@@ -34,6 +34,7 @@ def initialise(environment: Environment, request: Request) -> None:
         # Locust keeps connections by default, which pins the load to the old pods.
         headers = {} if request.keep_alive else {"Connection": "close"}
         set_client_defaults(headers | request.given_headers, request.request_timeout, verify=request.validate_url_certs)
+        close_connections_as_announced()
         # A stopped user gets the time to end its request, so that it is counted.
         environment.stop_timeout = request.request_timeout + 1
     environment.events.init.fire(environment=environment, runner=environment.runner, web_ui=None)
@@ -51,5 +52,5 @@ def _load(path: str, *, has_stages: bool) -> tuple[list[type[User]], LoadTestSha
     if shapes and has_stages:
         raise InputError(f"{path} has a LoadTestShape, and stages are given as well. Remove one of the two.")
     if len(shapes) != 1 and not has_stages:
-        raise InputError(f"{path} needs one LoadTestShape, or stages with users in hpa_bench_stages.")
+        raise InputError(f"{path} needs one LoadTestShape, or stages in hpa_bench_stages.")
     return list(users.values()), shapes[0] if shapes else None

@@ -18,6 +18,7 @@ from ...model.stages import Stage
 from .bundle import bundle
 from .locustfile import environment_of
 from .master import Master
+from .paced_users import check_can_be_paced
 from .process import exit_now, raise_open_files_limit, spawn_or_exit, take_standard_streams, tune_for_load
 from .protocol import GeneratorOutput, GeneratorPlan, Order, PlayOrder, ProbeOrder
 from .standalone import Standalone
@@ -36,6 +37,8 @@ def main() -> None:
     stages = [Stage(**data) for data in plan["stages"]]
     try:
         environment = environment_of(plan["locustfile"], has_stages=bool(stages))
+        if plan["locustfile"] and any(stage.rate is not None for stage in stages):
+            check_can_be_paced(environment.user_classes, plan["locustfile"])
     except InputError as error:
         emit({"type": "refused", "reason": str(error)})
         return

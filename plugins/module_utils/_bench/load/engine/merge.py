@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
-from ...model.lines import Counts, LoadLine
+from ...model.latency import merged
+from ...model.lines import Counts, Ended, EndpointSecond, LoadLine, Timings
+
+_Value = TypeVar("_Value")
 
 
 class SecondMerger:
@@ -35,17 +39,22 @@ class SecondMerger:
     def _merged(self, parts: list[LoadLine]) -> LoadLine:
         counts = _sum_of(parts)
         counts["stalled_s"] = max(part["stalled_s"] for part in parts)
-        return {
+        due_earlier = _by_key(part.get("due_earlier", {}) for part in parts)
+        line: LoadLine = {
             "type": "load",
             "at": parts[0]["at"],
             "second": parts[0]["second"],
             **counts,
             "failed": _sum_by_key(part["failed"] for part in parts),
-            "latency": _sum_by_key(part["latency"] for part in parts),
+            **_sum_of_timings(parts),
             "pods": _sum_by_key(part["pods"] for part in parts),
             "first_answers": self._first_answers(parts),
             "locust": {},
+            "due_earlier": {second: _sum_of_ended(each) for second, each in due_earlier.items()},
         }
+        if endpoints := _by_key(part.get("endpoints", {}) for part in parts):
+            line["endpoints"] = {name: _sum_of_endpoint(each) for name, each in endpoints.items()}
+        return line
 
     def _first_answers(self, parts: list[LoadLine]) -> dict[str, float]:
         """The earliest answer of each pod that had not answered any worker before."""
@@ -67,5 +76,37 @@ def _sum_of(parts: Sequence[Counts]) -> Counts:
     }
 
 
-def _sum_by_key(parts: Iterable[Mapping[str, int]]) -> Counter[str]:
-    return sum(map(Counter, parts), Counter())
+def _sum_of_timings(parts: Sequence[Timings]) -> Timings:
+    total = Timings(latency=_sum_by_key(part["latency"] for part in parts))
+    if timed_out := _sum_by_key(part.get("timed_out", {}) for part in parts):
+        total["timed_out"] = timed_out
+    if any("first_chunk" in part for part in parts):
+        total["first_chunk"] = _sum_by_key(part.get("first_chunk", part["latency"]) for part in parts)
+    if between_chunks := _sum_by_key(part.get("between_chunks", {}) for part in parts):
+        total["between_chunks"] = between_chunks
+    return total
+
+
+def _sum_of_ended(parts: Sequence[Ended]) -> Ended:
+    return {
+        "ok": sum(part["ok"] for part in parts),
+        "failed": sum(part["failed"] for part in parts),
+        **_sum_of_timings(parts),
+    }
+
+
+def _sum_of_endpoint(parts: Sequence[EndpointSecond]) -> EndpointSecond:
+    return {"sent": sum(part["sent"] for part in parts), **_sum_of_ended(parts)}
+
+
+def _sum_by_key(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    return dict(merged(parts))
+
+
+def _by_key(parts: Iterable[Mapping[str, _Value]]) -> dict[str, list[_Value]]:
+    """Each key's values in all the parts."""
+    values = defaultdict(list)
+    for part in parts:
+        for key, value in part.items():
+            values[key].append(value)
+    return values

@@ -2,35 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import socket
 import ssl
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import gevent
 from geventhttpclient import HTTPParseError
 
+from ...model.message import Message
 from ...model.request import Request
-from .failures import NAME_NOT_FOUND, cause_of
-from .locust_patches import read_response
-from .tally import pod_of
+from .answer import Answer
+from .failures import cause_of
 
 _RESOLVE_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Outcome:
-    failure: str | None = None
-    size: int = 0
-    pod: str | None = None
 
 
 class Sender:
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._bytes = request.encode()
         self._tls = request.tls()
         self._server_name = request.server_name
         self._idle: list[socket.socket] = []
@@ -58,39 +50,51 @@ class Sender:
             gevent.sleep(_RESOLVE_SECONDS)
             self.resolve()
 
-    def send(self) -> Outcome:
+    def send(self, message: Message, row: int, answer: Answer) -> str | None:
+        """Send the message with the values of that row, and read the answer. Returns why it failed, if it did."""
         try:
             with gevent.Timeout(self._request.request_timeout, TimeoutError):
-                while self._idle:
-                    connection = self._idle.pop()
-                    if _still_open(connection):
-                        return self._exchange(connection)
-                    connection.close()
-                if not self._addresses:
-                    return Outcome(NAME_NOT_FOUND)
-                family, address = self._addresses[next(self._connections_made) % len(self._addresses)]
-                return self._exchange(socket.socket(family, socket.SOCK_STREAM), connect_to=address)
+                self._exchange(message, row, answer)
         except (OSError, HTTPParseError) as error:
-            return Outcome(cause_of(error))
+            return cause_of(error)
+        return None if answer.status in message.statuses else f"HTTP {answer.status}"
 
-    def _exchange(self, connection: socket.socket, connect_to: Any = None) -> Outcome:
+    def _exchange(self, message: Message, row: int, answer: Answer) -> None:
+        connection = self._idle_connection() or self._connect()
         keep = False
         try:
-            if connect_to:
-                connection.connect(connect_to)
-                if self._tls:
-                    connection = self._tls.wrap_socket(connection, server_hostname=self._server_name)
-            connection.sendall(self._bytes)
-            response = read_response(connection)
-            body = bytes(response.read())
-            keep = self._request.keep_alive and not response.should_close()
+            # A server may answer and close before it has the whole body, as with 413. Reading tells what happened.
+            with contextlib.suppress(BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
+                connection.sendall(message.encode(row))
+            answer.read(connection)
+            keep = message.keep_alive and answer.leaves_connection_open
         finally:
             if keep:
                 self._idle.append(connection)
             else:
                 connection.close()
-        failure = f"HTTP {response.status_code}" if response.status_code >= 300 else None
-        return Outcome(failure, len(body), pod_of(response.get("x-pod-name"), body))
+
+    def _idle_connection(self) -> socket.socket | None:
+        while self._idle:
+            connection = self._idle.pop()
+            if _still_open(connection):
+                return connection
+            connection.close()
+        return None
+
+    def _connect(self) -> socket.socket:
+        if not self._addresses:
+            raise socket.gaierror
+        family, address = self._addresses[next(self._connections_made) % len(self._addresses)]
+        connection = socket.socket(family, socket.SOCK_STREAM)
+        try:
+            # Else a write that follows another, as after a TLS handshake, waits up to 40 ms for an acknowledgement.
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            connection.connect(address)
+            return self._tls.wrap_socket(connection, server_hostname=self._server_name) if self._tls else connection
+        except BaseException:
+            connection.close()
+            raise
 
 
 def _accepts(family: int, address: Any) -> bool:

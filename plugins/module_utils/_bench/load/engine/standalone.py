@@ -31,7 +31,7 @@ class Standalone:
         self._spawner = EvenSpawner(self._runner, clock)
 
     def probe(self, request: Request, timeout: float) -> ProbeFailure | None:
-        return probe(request, timeout)
+        return probe(request, timeout, self._environment.locustfile)
 
     def play(self, request: Request, stages: list[Stage]) -> None:
         initialise(self._environment, request)

@@ -51,7 +51,7 @@ class Worker:
         order = question["order"]
         answer = protocol.Answer(number=question["number"], value=None)
         if order["type"] == "probe":
-            answer["value"] = probe(Request(**order["request"]), order["timeout"])
+            answer["value"] = probe(Request(**order["request"]), order["timeout"], self._environment.locustfile)
         elif order["type"] == "read_clocks":
             answer["value"] = (time.monotonic(), time.time())
         else:
