@@ -100,6 +100,12 @@ options:
     description: The time between the steady state and the load, to vary where in the HPA's sync period the load begins.
     type: raw
     default: 0
+  start_delay_period:
+    description:
+      - Says that O(start_delay) was drawn at random from 0 to this time, in seconds or such as V(15s).
+      - If the metrics API's readings show a longer resolution, the delay is stretched to that, up to 2 minutes. So
+        repeats do not all begin at the same point between two scrapes.
+    type: raw
   run_dir:
     description: The folder for the record.
     type: path
@@ -211,6 +217,7 @@ MODULE = Module(
         "ready_timeout": {**DURATION, "default": 600},
         "max_nodes": {"type": "int"},
         "start_delay": {**DURATION, "default": 0},
+        "start_delay_period": DURATION,
         "run_dir": {"type": "path", "required": True},
         "run_id": {"type": "str"},
         "owner": {"type": "str", "default": ""},

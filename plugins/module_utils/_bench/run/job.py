@@ -34,6 +34,7 @@ class Job:
     ready_timeout: float
     max_nodes: int | None
     start_delay: float
+    start_delay_period: float | None
     directory: Path
     run_id: str
     owner: str
@@ -61,6 +62,8 @@ def job_of(params: Mapping[str, Any]) -> Job:
     request = with_files_read(read(Request, params), params["locustfile"])
     if not 0 <= params["start_delay"] < params["ready_timeout"]:
         raise InputError("start_delay must be 0 or more, and below ready_timeout.")
+    if params["start_delay_period"] is not None and params["start_delay_period"] < params["start_delay"]:
+        raise InputError("start_delay_period must be at least start_delay.")
     stages = stages_of(params["stages"], params["locustfile"])
     origin = origin_of(params)
     directory = Path(params["run_dir"])
@@ -77,6 +80,7 @@ def job_of(params: Mapping[str, Any]) -> Job:
         ready_timeout=params["ready_timeout"],
         max_nodes=params["max_nodes"],
         start_delay=params["start_delay"],
+        start_delay_period=params["start_delay_period"],
         directory=directory,
         run_id=params["run_id"] or directory.name,
         owner=params["owner"],

@@ -39,7 +39,7 @@ class SteadyStateWait:
     def wait(self, deadline: Deadline, on_events: Callable[[list[Event]], None]) -> Request:
         """Returns when the load is to start, with the request that the workload answered."""
         self._watch.until("the steady state", self._waits_for, deadline, on_events=on_events)
-        self.start_delay = self._pace.stretched(self._job.start_delay, None)
+        self.start_delay = self._pace.stretched(self._job.start_delay, self._job.start_delay_period)
         if self.start_delay:
             self._delay(Deadline(self._clock, deadline.remaining + self.start_delay + 1), on_events)
         return self._answer.request

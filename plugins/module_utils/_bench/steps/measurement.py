@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model.record import Record
+from ..model.resolution import SYNC_PERIOD_SECONDS
 from ..plan import identity, manifests, public, resume
 from ..plan.playbook import ModuleFailedError, Result
 from . import deployed, progress, reuse
@@ -77,6 +78,7 @@ def measure(context: Context) -> Result:
         "ready_timeout": settings.workload.ready_timeout + run.start_delay + settling,
         "max_nodes": max_nodes,
         "start_delay": run.start_delay,
+        "start_delay_period": None if settings.provider.longest_period else SYNC_PERIOD_SECONDS,
         "run_dir": run.run_dir,
         "owner": settings.results.owner,
         "metadata": context.cluster.metadata | (settings.results.metadata or {}),
