@@ -24,3 +24,7 @@ rules:
   - apiGroups: [metrics.k8s.io]
     resources: [pods]
     verbs: [list]
+  # Optional: to say why pods got no node, such as an exhausted cloud quota.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]

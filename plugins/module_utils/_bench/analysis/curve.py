@@ -51,6 +51,9 @@ class Curve:
     def area(self, start: float, end: float) -> float:
         return sum(piece.seconds * piece.value for piece in self.pieces(start, end))
 
+    def mean(self, start: float, end: float) -> float:
+        return self.area(start, end) / (end - start) if end > start else self.at(start)
+
     def peak(self, start: float, end: float) -> float:
         return max(piece.value for piece in self.pieces(start, end))
 

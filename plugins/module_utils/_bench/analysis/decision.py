@@ -21,10 +21,11 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from ..model.rates import varies
 from ..model.reasons import Code
 from .context import Context
 from .missing import MissingError
-from .steps import Step, level
+from .steps import Step, jump
 from .timeline import ORDER_SECONDS
 
 # A reading has moved with the load if it changed by more than this share of the target. Less may be noise.
@@ -41,11 +42,13 @@ class Decision:
 
     def __init__(self, context: Context, step: Step) -> None:
         self._timeline, self._autoscaler, self._step = context.timeline, context.autoscaler, step
-        timeline, autoscaler = self._timeline, self._autoscaler
+        self._load, self._interferences = context.load, context.interferences
+        autoscaler = self._autoscaler
+        self.start = step.start
 
-        changes = timeline.wanted.changes(timeline.start - INSTANT, step.end)
-        # Every move in the step's direction, from the start of the load to the end of the step.
-        self.moves = [at for at, change in changes if step.along(change) > 0]
+        # The autoscaler's moves in the step's direction, from the start of the load to the end of the step.
+        own = (move for move in context.moves if move.cause != "other")
+        self.moves = [move.at for move in own if move.up == step.up and move.at < step.end]
         self._delay = max(autoscaler.stabilization_window(up=step.up) - autoscaler.sync_period, 0)
         self._earliest = step.start + self._delay
         self.first_move = next((at for at in self.moves if at >= self._earliest), None)
@@ -62,6 +65,7 @@ class Decision:
         self._timeline.require_watch("hpa", step.start, seen or until)
         if seen is None:
             raise MissingError(Code.NO_READING, "no reading of the HPA moved with the load to beyond its target")
+        self._interferences.rule_out_for_decision(step.start, seen)
         self._rule_out_ramp("reading")
         self._rule_out_changed_pods(seen)
         if self.first_move is None:
@@ -73,6 +77,7 @@ class Decision:
         step, move = self._step, self.first_move
         step.require_time()
         self._timeline.require_watch("target", step.start, move or step.end)
+        self._interferences.rule_out_for_decision(step.start, move or step.end)
         if move is None:
             raise self._why_no_move()
         self._rule_out_backlog(move)
@@ -107,10 +112,15 @@ class Decision:
         Example: it rises at 10 s and again at 20 s. A move at 30 s may answer either rise.
         """
         step = self._step
+        since = step.start - self._autoscaler.max_lag
+        changes = []
         for before, after in pairwise(self._timeline.record.stages):
-            recent = 0 < step.start - after["at"] < self._autoscaler.max_lag
-            if recent and step.along(level(after) - level(before)) > 0:
-                raise _ambiguous(f"the load had just moved the same way, so the {what} may answer that")
+            if varies(before) and since < after["at"] <= step.start:
+                changes += self._load.changes(max(since, before["at"]), after["at"])
+            if since < after["at"] < step.start:
+                changes.append((after["at"], jump(before, after)))
+        if any(step.along(change) > 0 for _, change in changes):
+            raise _ambiguous(f"the load had just moved the same way, so the {what} may answer that")
 
     def _rule_out_backlog(self, move: float) -> None:
         """The autoscaler must have finished with the load before.

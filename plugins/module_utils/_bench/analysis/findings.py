@@ -11,6 +11,7 @@ from ..model.lines import PodLine
 from ..model.words import count
 from .capacity import even_share
 from .context import Context
+from .decision import INSTANT
 from .disruptions import DisruptionSummary
 from .host import Starvation
 from .overall import RunFigures
@@ -42,9 +43,10 @@ def findings(
     watched = [life for life in context.new_lives if _watched_to_the_end(timeline, life)]
     return [
         *_measurement(context),
+        *(_finding(each.kind, each.text) for each in context.interferences.in_brief()),
         *_service(context, run, steps),
         *_longest_phase(steps),
-        *_autoscaler(context, run, steps),
+        *_autoscaler(context, run),
         *_node_waits(timeline, context.new_lives),
         *_never_ready(timeline, watched),
         *_idle_pods(timeline, watched),
@@ -133,19 +135,20 @@ def _disruption(disruption: DisruptionSummary) -> Finding:
 # --- The autoscaler
 
 
-def _autoscaler(context: Context, run: RunFigures, steps: list[StepSummary]) -> Iterator[Finding]:
+def _autoscaler(context: Context, run: RunFigures) -> Iterator[Finding]:
     for limitation, seconds in context.autoscaler.limitations():
         if seconds >= 1:
             yield _finding(limitation.kind, f"{limitation.text} for {seconds:.0f} s.")
 
-    replicas = run["replicas"]
-    never_grew = replicas["start"] is not None and replicas["peak"] == replicas["start"]
-    if never_grew and not context.timeline.gap_share("target"):
+    timeline = context.timeline
+    added_pods = any(move.up and move.cause != "other" for move in context.moves)
+    if run["replicas"]["start"] is not None and not added_pods and not timeline.gap_share("target"):
         yield _finding("never_scaled", "The autoscaler never added a pod.")
 
     of_replicas = run["direction_changes"] or 0
-    of_load = sum(before["direction"] != after["direction"] for before, after in pairwise(steps))
-    if of_replicas > of_load + 1:
+    changes = [change for _, change in context.load.changes(timeline.start - INSTANT, timeline.end)]
+    of_load = sum(before * after < 0 for before, after in pairwise(changes))
+    if of_replicas > of_load + 1 and all(move.cause != "other" for move in context.moves):
         text = f"The replicas changed direction {count(of_replicas, 'time')}, and the load {count(of_load, 'time')}."
         yield _finding("oscillation", text)
 

@@ -92,7 +92,8 @@ class Overall:
         self._highest_capacity: float | None = None  # If the capacity is only a lower bound.
         self._capacity = self._find_capacity(criteria)
         per_pod = self._capacity["per_pod"]
-        self._demand = capacity.demand(self._timeline, per_pod) if per_pod else []
+        background = context.cpu.background_pods if self._capacity["source"] == "measured" else 0
+        self._demand = capacity.demand(self._timeline, per_pod, background) if per_pod else []
 
     def summary(self) -> RunFigures:
         timeline, reasons = self._timeline, self._reasons
@@ -209,9 +210,11 @@ class Overall:
         return sum(before * after < 0 for before, after in pairwise(changes))
 
     def _overshoot(self) -> float:
-        """The most by which a step up took the replicas above both the demand and where they had been."""
+        """The most by which a step up, or a curve, took the replicas above both the demand and where they had been."""
         self._require_watch("target")
         rises = [step.start for step in self._context.steps if step.up]
+        if self._context.load_shape == "curve":
+            rises = [self._start]
         if not rises:
             raise MissingError(Code.NOT_APPLICABLE, "the load never rose")
         wanted, demand = self._timeline.wanted, self._demand_curve()

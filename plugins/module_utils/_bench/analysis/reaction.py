@@ -57,7 +57,10 @@ class Reaction:
     def __init__(self, context: Context, step: Step) -> None:
         self.step = step
         self._context, self._timeline = context, context.timeline
-        self._decision = Decision(context, step)
+        self.decision = Decision(context, step)
+        # What follows this, such as the pods of a rollout, is not the step's doing.
+        self._interference = context.interferences.first_within(self.decision.first_move or step.end, step.end)
+        self._own_until = self._interference.at - ORDER_SECONDS if self._interference else step.end
         self.added = self._added_pods()
 
     def summary(self) -> StepSummary:
@@ -73,10 +76,10 @@ class Reaction:
             "end_s": self._timeline.offset(step.end),
             "load_before": describe_load(step.before),
             "load_after": describe_load(step.after),
-            "decision_s": time_until("decision_s", self._decision.decided),
+            "decision_s": time_until("decision_s", self.decision.decided),
             "first_ready_s": time_until("first_ready_s", self._first_ready),
             "first_served_s": time_until("first_served_s", self._first_served),
-            "seen_s": time_until("seen_s", self._decision.seen),
+            "seen_s": time_until("seen_s", self.decision.seen),
             "last_ready_s": time_until("last_ready_s", self._last_ready),
             "scaled_down_s": time_until("scaled_down_s", self._scaled_down),
             "recovered_s": (recovered := reasons.figure("recovered_s", self._recovery)),
@@ -109,18 +112,18 @@ class Reaction:
     # --- A step up
 
     def _added_pods(self) -> list[Life]:
-        """The pods created from the step's first move up to its end."""
-        step, move = self.step, self._decision.first_move
+        """The pods created from the step's first move up to its end, or until something else interfered."""
+        step, move = self.step, self.decision.first_move
         if move is None or not step.up:
             return []
         start = max(move - ORDER_SECONDS, step.start)
         later_disruptions = [line["at"] for line in self._context.record.disruptions if line["at"] >= step.end]
-        end = min([step.end + ORDER_SECONDS, *later_disruptions])
+        end = min([self._own_until if self._interference else step.end + ORDER_SECONDS, *later_disruptions])
         return [life for life in self._context.lives if start <= life.marks["created"] < end]
 
     def _require_own_pods(self) -> float:
         """Give up a figure unless the added pods can only come from the step's decision. Returns that moment."""
-        timeline, decided = self._timeline, self._decision.decided()
+        timeline, decided = self._timeline, self.decision.decided()
         if not self.step.up:
             raise MissingError(Code.NOT_APPLICABLE, "the load fell")
         before = decided - ORDER_SECONDS
@@ -129,7 +132,13 @@ class Reaction:
         if any(line["stage"] == self.step.stage for line in timeline.record.disruptions):
             text = "pods were evicted as the load rose, and their replacements look like added ones"
             raise MissingError(Code.AMBIGUOUS_CAUSE, text)
+        self._context.interferences.rule_out_for_pods(before, decided)
         return decided
+
+    def _rule_out_interference(self) -> None:
+        """Blame what interfered, if anything did, and not the cluster, for pods that did not come."""
+        if self._interference:
+            raise self._context.interferences.ambiguous(self._interference)
 
     def _moments(self, mark: Mark) -> list[float]:
         """When each added pod reached the mark, of those that did."""
@@ -140,6 +149,7 @@ class Reaction:
         ready = self._moments("ready")
         self._timeline.require_watch("pod", decided, min(ready, default=self._timeline.end))
         if not ready:
+            self._rule_out_interference()
             raise MissingError(Code.POD_NOT_READY, "no added pod became Ready")
         return min(ready)
 
@@ -148,10 +158,14 @@ class Reaction:
         self._first_ready()  # Without a first there is no last, for the same reason.
         ready, added = self._moments("ready"), len(self.added)
         never_ready = added - len(ready)
-        timeline.require_watch("pod", self._decision.decided(), timeline.end if never_ready else max(ready))
+        timeline.require_watch("pod", self.decision.decided(), timeline.end if never_ready else max(ready))
+        wanted = timeline.wanted.peak(step.start, self._own_until) - timeline.wanted.at(step.start - INSTANT)
+        climbing_until = max(ready) + self._context.autoscaler.full_lag
+        still_climbing = any(self._own_until <= at < climbing_until for at in self.decision.moves)
+        if never_ready or added < wanted or still_climbing:
+            self._rule_out_interference()
         if never_ready:
             raise MissingError(Code.POD_NOT_READY, f"{never_ready} of the {added} added pods never became Ready")
-        wanted = timeline.wanted.peak(step.start, step.end) - timeline.wanted.at(step.start - INSTANT)
         if added < wanted:
             raise MissingError(Code.POD_NOT_CREATED, f"only {added} of the {wanted:g} wanted pods were created")
         return max(ready)
@@ -163,6 +177,7 @@ class Reaction:
                 raise MissingError(Code.POD_UNIDENTIFIED, life.unidentified)
         served = self._moments("served")
         if not served:
+            self._rule_out_interference()
             raise MissingError(Code.POD_NOT_SERVING, "no added pod answered a request")
         return min(served)
 
@@ -173,15 +188,19 @@ class Reaction:
         timeline, step = self._timeline, self.step
         if step.up:
             raise MissingError(Code.NOT_APPLICABLE, "the load rose")
-        decided = self._decision.decided()
+        decided = self.decision.decided()
         timeline.require_watch("target", decided, step.end)
         wanted = timeline.wanted.at(step.end - INSTANT)
         if self._would_scale_below(wanted):
+            self._rule_out_interference()
             text = "the autoscaler had not finished scaling down when the step ended"
             raise MissingError(Code.SCALE_DOWN_UNFINISHED, text)
-        since_last_move = timeline.existing.pieces(self._decision.moves[-1], timeline.end)
+        since_last_move = timeline.existing.pieces(self.decision.moves[-1], timeline.end)
         gone = next((piece.start for piece in since_last_move if piece.value <= wanted), None)
         timeline.require_watch("pod", decided, gone or timeline.end)
+        last_move = max(move.at for move in self._context.moves if move.at < step.end)
+        if gone is None or max(gone, last_move) > self._own_until:
+            self._rule_out_interference()
         if gone is None or gone > step.end:
             raise MissingError(Code.SCALE_DOWN_UNFINISHED, "the surplus pods were not gone when the step ended")
         return gone
@@ -203,7 +222,7 @@ class Reaction:
     # --- Phases
 
     def _phases(self) -> dict[str, Callable[[], float]]:
-        seen, decided = self._decision.seen, self._decision.decided
+        seen, decided = self.decision.seen, self.decision.decided
         phases: dict[str, Callable[[], float]] = {
             "metrics_s": lambda: seen() - self.step.start,
             "deciding_s": lambda: decided() - seen(),

@@ -12,11 +12,15 @@ from .disruptions import Disruption, DisruptionSummary
 from .endpoints import EndpointSummary, summarise_endpoints
 from .findings import Finding, findings
 from .host import Starvation
+from .interferences import InterferenceSummary
 from .overall import Interval, Overall, RunFigures
 from .pods import PodSummary, summarise_pod
 from .reaction import Reaction, StepSummary
+from .scalings import ScalingSummary, find_scalings
+from .steps import LoadShape
 from .timeline import Timeline
 from .validity import invalid_reasons
+from .worst import Worst, WorstFigures
 
 
 class GapSummary(Interval):
@@ -33,7 +37,7 @@ class ObjectiveSummary(TypedDict):
     first_chunk_ms: float | None
 
 
-class Summary(RunFigures):
+class Summary(RunFigures, WorstFigures):
     format: int
     run_id: str
     valid: bool
@@ -42,7 +46,10 @@ class Summary(RunFigures):
     gaps: list[GapSummary]
     objective: ObjectiveSummary
     endpoints: dict[str, EndpointSummary]
+    load_shape: LoadShape
     steps: list[StepSummary]
+    scalings: list[ScalingSummary]
+    interferences: list[InterferenceSummary]
     disruptions: list[DisruptionSummary]
     pods: list[PodSummary]  # Those created under load.
     findings: list[Finding]
@@ -58,6 +65,10 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
     run = Overall(context, criteria).summary()
     reactions = [Reaction(context, step) for step in context.steps]
     steps = [reaction.summary() for reaction in reactions]
+    scalings = find_scalings(context, [reaction.decision for reaction in reactions])
+    scaling_summaries = [scaling.summary() for scaling in scalings]
+    worst = Worst(context, scalings, scaling_summaries)
+    worst_figures, why_not_worst = worst.summary(), worst.reasons.explained()
     disruptions = [Disruption(context, line).summary() for line in record.disruptions]
     added_by = {life: reaction.step.stage for reaction in reactions for life in reaction.added}
     problems = invalid_reasons(timeline, run["requests"]) + Starvation(timeline, context.breaches).invalid_reasons()
@@ -76,8 +87,14 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
             "first_chunk_ms": objective.first_chunk_ms,
         },
         **run,
+        **worst_figures,
+        "reasons": run["reasons"] | why_not_worst["reasons"],
+        "reason_codes": run["reason_codes"] | why_not_worst["reason_codes"],
         "endpoints": summarise_endpoints(record),
+        "load_shape": context.load_shape,
         "steps": steps,
+        "scalings": scaling_summaries,
+        "interferences": context.interferences.summary(),
         "disruptions": disruptions,
         "pods": [summarise_pod(timeline, life, added_by.get(life)) for life in context.new_lives],
         "findings": findings(context, run, steps, disruptions),

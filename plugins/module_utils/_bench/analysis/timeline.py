@@ -101,6 +101,11 @@ class Timeline:
         return count(self.record.pods, lambda pod: not is_finished(pod))
 
     @cached_property
+    def active(self) -> Curve:
+        """The pods that count as replicas: those that have neither finished nor been told to end."""
+        return count(self.record.pods, lambda pod: not (is_finished(pod) or pod["terminating"]))
+
+    @cached_property
     def pending(self) -> Curve:
         """The pods that do not run yet."""
         return count(self.record.pods, lambda pod: pod["phase"] == "Pending" and not pod["terminating"])

@@ -3,7 +3,7 @@
 To add a figure:
 
 1. Declare it in CATALOGUE.
-2. Compute it in the file of its scope: analysis/overall.py, reaction.py, pods.py or disruptions.py.
+2. Compute it in the file of its scope: analysis/overall.py, reaction.py, scalings.py, pods.py or disruptions.py.
 3. Give it a row in docs/figures.md.
 """
 
@@ -51,6 +51,7 @@ class Scope(Enum):
     RUN = "scalebench_overall"
     STEP = "scalebench_step"
     PHASE = "scalebench_phase"  # Of a step. The phases follow each other without a break.
+    SCALING = "scalebench_scaling"
     POD = "scalebench_pod"
     DISRUPTION = "scalebench_disruption"
     ENDPOINT = "scalebench_endpoint"
@@ -93,6 +94,7 @@ class Figure:
     sample: str | None = ""  # Its sample's name, if that is not its key. None if it has no sample.
     compared: bool = True  # Comparisons show it, and a threshold can limit it.
     main: bool = False  # The short tables show it too.
+    main_of_curve: bool = False  # They do so if the load is a curve.
     topic: Topic = Topic.SERVICE
     only: Direction | None = None  # Only a step in that direction is expected to have it.
     milestone: bool = False  # A time since the load changed, which a run's table and waterfall show.
@@ -130,7 +132,7 @@ class Figure:
 
 
 RUN, STEP, PHASE, POD, DISRUPTION = Scope.RUN, Scope.STEP, Scope.PHASE, Scope.POD, Scope.DISRUPTION
-ENDPOINT = Scope.ENDPOINT
+SCALING, ENDPOINT = Scope.SCALING, Scope.ENDPOINT
 
 
 def _percentiles(name: str, title: str, *, main: str = "", streamed: bool = False) -> list[Figure]:
@@ -166,6 +168,9 @@ CATALOGUE = (
     Figure(RUN, "latency_p99_ms", MILLISECONDS, "Latency p99", place="latency_ms.p99", sample="latency_p99"),
     Figure(RUN, "latency_max_ms", MILLISECONDS, "Latency max", place="latency_ms.max", sample="latency_max"),
     Figure(RUN, "outside_objective_s", SECONDS, "Outside the objective", main=True),
+    Figure(RUN, "worst_breach_s", SECONDS, "Worst breach", main_of_curve=True),
+    Figure(RUN, "slowest_scaling_s", SECONDS, "Slowest scale-up", main_of_curve=True, topic=Topic.SIZE),
+    Figure(RUN, "longest_lag_s", SECONDS, "Longest lag of the HPA", main_of_curve=True, topic=Topic.SIZE),
     Figure(RUN, "overshoot_pods", PODS, "Overshoot, in pods", topic=Topic.SIZE),
     Figure(RUN, "direction_changes", COUNT, "Direction changes", topic=Topic.SIZE),
     Figure(RUN, "pod_seconds", POD_SECONDS, "Pod-seconds", main=True, topic=Topic.COST),
@@ -208,6 +213,12 @@ CATALOGUE = (
     Figure(PHASE, "turning_ready_s", SECONDS, "Turning Ready", only="up"),
     Figure(PHASE, "first_request_s", SECONDS, "Waiting for traffic", only="up"),
     Figure(PHASE, "removing_s", SECONDS, "Removing pods", only="down"),
+
+    Figure(SCALING, "lag_s", SECONDS, "Lag", compared=False),
+    Figure(SCALING, "first_ready_s", SECONDS, "First pod Ready", only="up", compared=False),
+    Figure(SCALING, "last_ready_s", SECONDS, "Last pod Ready", only="up", compared=False),
+    Figure(SCALING, "scaled_down_s", SECONDS, "Pods gone", only="down", compared=False),
+    Figure(SCALING, "total_s", SECONDS, "In all", compared=False),
 
     Figure(POD, "node_wait_s", SECONDS, "Waiting for a node", compared=False),
     Figure(POD, "starting_s", SECONDS, "Starting", compared=False),

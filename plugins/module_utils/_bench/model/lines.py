@@ -110,6 +110,9 @@ class TargetLine(ObjectLine):
     desired: int  # spec.replicas
     replicas: int  # status.replicas
     ready: int | None  # None for a kind that does not report it.
+    scaled_by: NotRequired[str]  # The field manager that last set spec.replicas, such as kubectl.
+    template: NotRequired[str]  # A digest of the pod template.
+    failure: NotRequired[str]  # Why its pods cannot be created, such as an exceeded quota.
 
 
 class Condition(TypedDict):
@@ -123,6 +126,7 @@ class HpaLine(ObjectLine):
     desired: int | None
     metrics: list[dict[str, Any]]  # status.currentMetrics
     conditions: dict[str, Condition]  # By type.
+    spec: NotRequired[dict[str, Any]]  # Only while it differs from that in the subject.
 
 
 class PodLine(ObjectLine):
@@ -135,6 +139,18 @@ class PodLine(ObjectLine):
     terminating: bool
     restarts: int
     trouble: str | None  # What keeps it from running, such as ImagePullBackOff.
+    revision: NotRequired[str]  # Its controller's hash of the template.
+    oom_killed: NotRequired[dict[str, str]]  # When each container whose last run ended so was killed, as the API says.
+
+
+class PodEventLine(TypedDict):
+    """An event that says why a pod has no node. `at` is when it was read, which may be minutes later."""
+
+    type: Literal["pod_event"]
+    at: Moment
+    uid: str  # Of the pod.
+    reason: str
+    message: str
 
 
 class NodeLine(ObjectLine):
@@ -173,7 +189,7 @@ class PodUsage(TypedDict):
 
 
 class UsageLine(TypedDict):
-    """The metrics API's readings as a stage ends."""
+    """The metrics API's readings, taken regularly and as a stage ends."""
 
     type: Literal["usage"]
     at: Moment
@@ -351,6 +367,7 @@ RecordLine = (
     | TargetLine
     | HpaLine
     | PodLine
+    | PodEventLine
     | NodeLine
     | LostLine
     | SyncedLine

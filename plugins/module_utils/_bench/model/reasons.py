@@ -16,6 +16,7 @@ class Code(StrEnum):
     NO_LOAD = auto()
     NO_ANSWERS = auto()
     NO_SUCH_STAGE = auto()
+    NOT_CALLED_FOR = auto()
 
     # It did not happen, or not in time.
     NO_READING = auto()

@@ -94,6 +94,7 @@ class Record:
         self.targets: list[typed.TargetLine] = self._by_type["target"]
         self.hpas: list[typed.HpaLine] = self._by_type["hpa"]
         self.pods: list[typed.PodLine] = self._by_type["pod"]
+        self.pod_events: list[typed.PodEventLine] = self._by_type["pod_event"]
         self.nodes: list[typed.NodeLine] = self._by_type["node"]
         self.lost: list[typed.LostLine] = self._by_type["lost"]
         self.synced: list[typed.SyncedLine] = self._by_type["synced"]

@@ -17,6 +17,7 @@ from ..model.lines import BaselineLine, EndLine, GuardLine
 from ..model.record import RecordWriter
 from ..model.request import Request
 from ..model.secrets import masked
+from ..model.stages import duration_of
 from .cooldown import cooldown_warning
 from .disruption import Disruptor, announcement, check_drains
 from .guard import Guard
@@ -25,6 +26,7 @@ from .job import Job
 from .observer import Observer
 from .progress import Progress
 from .subject import Subject, find_subject
+from .unscheduled import UnscheduledPods
 from .usage import Usage
 from .view import View
 from .wait import SteadyStateWait, require_subject
@@ -62,9 +64,10 @@ class _Recording:
         self._subject = subject
         self._generator = generator
         self._observer = Observer(subject.autoscaler.watched)
+        self._unscheduled = UnscheduledPods(client, job.workload.namespace)
         nodes = measured_nodes(subject.selections["node"], generator.workers)
         self._watch = Watch(client, subject.selections | {"node": nodes}, WATCH_WINDOW)
-        self._usage = Usage(client, job.workload.namespace, subject.pod_selector)
+        self._usage = Usage(client, job.workload.namespace, subject.pod_selector, duration_of(job.stages))
         self._record = RecordWriter(job.directory, new=True)
 
     def run(self, deadline: Deadline) -> int:
@@ -94,6 +97,7 @@ class _Recording:
             self._send_load(request, disruptor)
         self._record.write(*disruptor.lines())
         self._observe(self._watch.audit())
+        self._record.write(*self._unscheduled.read())
         return len(nodes)
 
     def _send_load(self, request: Request, disruptor: Disruptor) -> None:
@@ -112,11 +116,11 @@ class _Recording:
             self._record.write(*lines, *host.lines())
             for line in lines:
                 disruptor.after(line)
-                self._record.write(*self._usage.after(line))
                 if text := progress.after(line) or announcement(line):
                     self._task.say(text)
                 if tripped := guard.after(line):
                     self._stop_for_guard(tripped)
+            self._record.write(*self._usage.after(lines), *self._unscheduled.read_if_due())
             require_subject(view, autoscaler, self._job)
             sleep_detector.check()
 
@@ -131,11 +135,13 @@ class _Recording:
     def _stop_for_guard(self, tripped: GuardLine) -> None:
         """The load stops first, since undoing a drain and closing the watches take time."""
         self._generator.stop()
-        self._record.write(tripped)
+        self._record.write(tripped, *self._unscheduled.read())
         raise ScalebenchError(tripped["text"], guard_tripped=True)
 
     def _observe(self, events: list[Event]) -> None:
-        self._record.write(*self._observer.lines(events))
+        lines = self._observer.lines(events)
+        self._unscheduled.notice(lines)
+        self._record.write(*lines)
 
 
 class _SleepDetector:

@@ -10,6 +10,7 @@ from ..._kube.readiness import pod_trouble
 from ..._kube.resources import Object, Selection, condition, dig, is_true
 from ..._kube.stream import Event
 from ..model.lines import HpaLine, LostLine, NodeLine, ObjectLine, PodLine, RecordLine, Source, TargetLine
+from ..model.secrets import digest
 
 StateLine = TargetLine | HpaLine | PodLine | NodeLine
 # Takes an object, and the fields that all such lines have.
@@ -21,6 +22,8 @@ _POOL_LABELS = (
     "kubernetes.azure.com/agentpool",
     "karpenter.sh/nodepool",
 )
+# Of a Deployment, a StatefulSet and an Argo Rollout.
+_REVISION_LABELS = ("pod-template-hash", "controller-revision-hash", "rollouts-pod-template-hash")
 _KEPT_FIELDS = {
     "metadata": ("name", "namespace", "uid", "resourceVersion", "labels", "deletionTimestamp"),
     "spec": ("nodeName", "unschedulable"),
@@ -95,20 +98,36 @@ def trimmed(obj: Object) -> Object:
 def _target_line(target: Object, common: ObjectLine) -> TargetLine:
     # The built-in kinds leave out a zero. Other kinds may not have the field at all.
     ready_if_absent = 0 if target["apiVersion"] == "apps/v1" else None
-    return {
+    line: TargetLine = {
         "type": "target",
         **common,
         "desired": dig(target, "spec", "replicas", default=0),
         "replicas": dig(target, "status", "replicas", default=0),
         "ready": dig(target, "status", "readyReplicas", default=ready_if_absent),
     }
+    if manager := _replicas_manager(target):
+        line["scaled_by"] = manager
+    if template := dig(target, "spec", "template"):
+        line["template"] = digest(template)
+    if is_true(target, "ReplicaFailure"):
+        line["failure"] = condition(target, "ReplicaFailure").get("message", "")
+    return line
+
+
+def _replicas_manager(target: Object) -> str | None:
+    """Whoever changes a field takes it from its other managers. Several share it only while they agree."""
+    entries = dig(target, "metadata", "managedFields", default=())
+    return next(
+        (each.get("manager") for each in entries if "f:replicas" in dig(each, "fieldsV1", "f:spec", default={})), None
+    )
 
 
 def _pod_line(pod: Object, common: ObjectLine) -> PodLine:
     containers = dig(pod, "status", "containerStatuses", default=())
     starts = (dig(each, "state", "running", "startedAt") for each in containers)
     trouble = pod_trouble(pod)
-    return {
+    with_sidecars = [*containers, *dig(pod, "status", "initContainerStatuses", default=())]
+    line: PodLine = {
         "type": "pod",
         **common,
         "node": dig(pod, "spec", "nodeName"),
@@ -117,9 +136,21 @@ def _pod_line(pod: Object, common: ObjectLine) -> PodLine:
         "started_at": max((datetime.fromisoformat(each).timestamp() for each in starts if each), default=None),
         "ready": is_true(pod, "Ready"),
         "terminating": bool(dig(pod, "metadata", "deletionTimestamp")),
-        "restarts": sum(each.get("restartCount", 0) for each in containers),
+        "restarts": sum(each.get("restartCount", 0) for each in with_sidecars),
         "trouble": trouble[0] if trouble else None,
     }
+    labels = dig(pod, "metadata", "labels", default={})
+    if revision := next((labels[key] for key in _REVISION_LABELS if key in labels), None):
+        line["revision"] = revision
+    if kills := {each["name"]: at for each in with_sidecars if (at := _oom_killed_at(each))}:
+        line["oom_killed"] = kills
+    return line
+
+
+def _oom_killed_at(container: Object) -> str | None:
+    """The end of its last run is in `state` until it is started again, and then in `lastState`."""
+    ended = dig(container, "state", "terminated") or dig(container, "lastState", "terminated", default={})
+    return str(ended.get("finishedAt")) if ended.get("reason") == "OOMKilled" else None
 
 
 def _node_line(node: Object, common: ObjectLine) -> NodeLine:

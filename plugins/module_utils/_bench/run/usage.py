@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
+from collections.abc import Iterable
 from datetime import datetime
 
 from ..._kube.client import Client
@@ -13,28 +15,43 @@ from ..model.quantity import amount
 
 _POD_METRICS = Resource("metrics.k8s.io/v1beta1", "PodMetrics", "pods", namespaced=True)
 _MAX_PODS = 50
-_APART_SECONDS = 5
+# The readings are spread over the load. They and the watches together stay under a tenth of the requests of a poller.
+_READINGS = 24
+_MIN_INTERVAL_SECONDS = 5
+_MAX_INTERVAL_SECONDS = 30
 _UNITS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
 class Usage:
-    """Reads the metrics API as each stage ends, when the load has been steady for longest."""
+    """Reads the metrics API as the load begins, at regular times, and as each long stage ends."""
 
-    def __init__(self, client: Client, namespace: str, pod_selector: str) -> None:
+    def __init__(self, client: Client, namespace: str, pod_selector: str, load_seconds: float) -> None:
+        """`load_seconds` is 0 if a locustfile's own shape decides it."""
         self._client = client
         self._selection = Selection(_POD_METRICS, namespace, labels=pod_selector)
-        self._read_at = client.task.clock.now()
+        spread = (load_seconds or math.inf) / _READINGS
+        self._interval = min(max(spread, _MIN_INTERVAL_SECONDS), _MAX_INTERVAL_SECONDS)
+        self._read_at = self._stage_began = -math.inf
 
-    def after(self, line: RecordLine) -> list[UsageLine]:
-        """Take a line of the generator's. A failed reading is left out, since an HPA on other metrics needs none."""
+    def after(self, lines: Iterable[RecordLine]) -> list[UsageLine]:
+        """Take the generator's latest lines, and read if it is time."""
         now = self._client.task.clock.now()
-        if line["type"] not in ("stage", "load_end") or now - self._read_at < _APART_SECONDS:
+        due = False
+        for line in lines:
+            if line["type"] in ("stage", "load_end"):
+                # A curve may be made of many short stages.
+                was_long = now - self._stage_began >= self._interval - 1
+                due |= was_long and now - self._read_at > 1
+                self._stage_began = now
+            elif line["type"] == "load":
+                due |= now - self._read_at >= self._interval
+        if not due:
             return []
         self._read_at = now
         return self.read()
 
     def read(self) -> list[UsageLine]:
-        """The readings as of now, in one line. None if the metrics API does not answer."""
+        """A failed reading is left out, since an HPA on other metrics needs none."""
         now = self._client.task.clock.now()
         try:
             found = self._client.once("GET", self._selection.path, query=self._selection.query, seconds=2)

@@ -63,7 +63,13 @@ class Hpa(Autoscaler):
 
     @property
     def watched(self) -> list[Watched]:
-        return [Watched("hpa", self._selection, _hpa_line)]
+        return [Watched("hpa", self._selection, self._line)]
+
+    def _line(self, hpa: Object, common: ObjectLine) -> HpaLine:
+        line = _hpa_line(hpa, common)
+        if hpa.get("spec", self._spec) != self._spec:
+            line["spec"] = hpa["spec"]
+        return line
 
     def current_spec(self, view: View) -> dict[str, Any]:
         spec: dict[str, Any] = view.only("hpa")["spec"]

@@ -1,0 +1,211 @@
+r"""When the load first called for a move of the autoscaler, and when the autoscaler saw that.
+
+The first answer to a step has the step's own times, by the rules in decision.py. For any other move the HPA's readings
+narrow the time down, and the load at which the move became due picks the moment:
+
+                                   ____/\____/^^^^^^^^^^
+    load           threshold - - -/- - - - - - - - - - - - -
+               _______/\_________/
+                                 ^ called
+    readings      0.7      0.8      0.9         1.3
+                      |<--------- reach -------->^ seen, and decided
+
+The threshold comes from response.py. The load is the planned one, so the chance of single arrivals plays no part.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+
+from ..model.reasons import Code
+from .autoscaler import Reading
+from .context import Context
+from .curve import Piece
+from .decision import Decision
+from .missing import MissingError
+from .moves import Move
+from .response import Response
+from .timeline import ORDER_SECONDS
+
+# A reading does not show the load of its own last second.
+_LEAST_AGE_SECONDS = 1
+# By how much the threshold may be off, as CPU a request varies within a run.
+_THRESHOLD_ERROR = 0.15
+
+
+def _not_called_for(text: str) -> MissingError:
+    return MissingError(Code.NOT_CALLED_FOR, text)
+
+
+class Call:
+    """`called` and `seen` return a moment, or raise the reason why there is none."""
+
+    def __init__(self, context: Context, response: Response, move: Move, step: Decision | None) -> None:
+        """`step` is the decision of the step whose first move this is."""
+        self._context, self._timeline, self._autoscaler = context, context.timeline, context.autoscaler
+        self._response, self._move, self._step = response, move, step
+        self._readings = self._autoscaler.readings
+        self._tolerance = self._autoscaler.tolerance(up=move.up)
+        self.estimated = False  # Whether `called` had to choose among several changes of the load.
+
+    def called(self) -> float:
+        return self._called
+
+    def seen(self) -> float:
+        """The first reading after the call that asks for the move."""
+        called = self.called()
+        if self._step and called == self._step.start:
+            return self._step.seen()
+        return min(self._readings[self._first_calling].at, self._move.at)
+
+    def metric(self) -> str | None:
+        """The metric that was highest against its target, and so set the replicas."""
+        try:
+            self._context.interferences.rule_out_other_rules(self._move.at)
+            return self._highest_metric(self._last_calling)
+        except MissingError:
+            return None
+
+    @cached_property
+    def _called(self) -> float:
+        doubt = None
+        if self._step:
+            try:
+                self._step.decided()
+            except MissingError as missing:
+                doubt = missing
+            else:
+                return self._step.start
+        called = self._by_the_readings()
+        if self._step and doubt and called >= self._step.start:
+            raise doubt
+        self._context.interferences.rule_out_for_decision(called, self._move.at)
+        return called
+
+    # --- The readings
+
+    def _beyond_tolerance(self, reading: Reading) -> bool:
+        return self._move.along(reading.ratio - 1) > self._tolerance + 1e-9
+
+    @property
+    def _due_at_worth(self) -> float:
+        """The worth of a reading, in pods, beyond which the HPA leaves the replicas that it had."""
+        before = self._move.before
+        if self._move.up:
+            return before * (1 + self._tolerance)
+        return min(before - 1, before * (1 - self._tolerance))
+
+    def _calls(self, reading: Reading) -> bool:
+        """Whether it asks for the move, whatever the replicas were at its time."""
+        ready, at = self._timeline.ready, reading.at - ORDER_SECONDS
+        if not self._move.up:
+            return reading.ratio * ready.at(at) <= self._due_at_worth + 1e-9
+        # A pod that has just turned Ready is not in the reading yet.
+        counted = min(piece.value for piece in ready.pieces(at - self._autoscaler.max_lag, at))
+        return reading.ratio * max(counted, 1) > self._due_at_worth + 1e-9
+
+    @cached_property
+    def _last_calling(self) -> int:
+        """The index of the reading behind the move. With a stabilization window, that is the one which opened it.
+
+        An HPA without `behavior` can go on scaling up for a reading as old as its scale-down window.
+        """
+        autoscaler, move = self._autoscaler, self._move
+        delay = max(autoscaler.stabilization_window(up=move.up) - autoscaler.sync_period, 0)
+        status_due = move.at + min(autoscaler.status_delay, autoscaler.sync_period / 2)
+        latest = max(move.told_at, status_due) - delay
+        earliest = latest - (autoscaler.stabilization_window(up=False) if move.up else 0)
+        for index in reversed(range(bisect_right(self._readings, latest, key=lambda reading: reading.at))):
+            if self._beyond_tolerance(self._readings[index]):
+                return index
+            if self._readings[index].at < earliest:
+                break
+        self._timeline.require_watch("hpa", earliest, move.told_at)
+        raise _not_called_for("no reading of the HPA asked for it")
+
+    @cached_property
+    def _first_calling(self) -> int:
+        return self._start_of_run(self._last_calling, self._calls)
+
+    def _start_of_run(self, index: int, holds: Callable[[Reading], bool]) -> int:
+        while index and holds(self._readings[index - 1]):
+            index -= 1
+        return index
+
+    def _calm_until(self) -> float:
+        """Until when the HPA's readings showed that the load had not called yet.
+
+        Pods at their CPU limit read too low. So before a move up, only a reading within the target shows that.
+        """
+        index = self._first_calling
+        if self._move.up:
+            index = self._start_of_run(index, self._beyond_tolerance)
+        if index == 0:
+            return self._readings[0].at
+        lines = self._context.record.hpas  # The next may be one without any reading.
+        return lines[bisect_right(lines, self._readings[index - 1].at, key=lambda line: line["at"])]["at"]
+
+    def _highest_metric(self, index: int) -> str:
+        lines = self._context.record.hpas
+        line = lines[bisect_right(lines, self._readings[index].at, key=lambda line: line["at"]) - 1]
+        ratios = self._autoscaler.ratios(line)
+        return max(ratios, key=ratios.__getitem__, default="")
+
+    # --- The load
+
+    def _by_the_readings(self) -> float:
+        timeline, move, reach = self._timeline, self._move, self._response.reach
+        self._context.interferences.rule_out_for_decision(move.at, move.at)
+        seen = min(self._readings[self._first_calling].at, move.at)
+        end = seen - _LEAST_AGE_SECONDS
+        if end <= timeline.start:
+            raise _not_called_for("the HPA's readings asked for it before the load began")
+        # The start of the load is a rise from nothing.
+        start = max(min(self._calm_until(), seen) - reach, timeline.start - (1 if move.up else 0))
+        timeline.require_watch("hpa", start, seen)
+        timeline.require_watch("pod", seen, seen)
+
+        pieces = list(self._context.load.pieces(start, end))
+        self.estimated = len(pieces) > 2
+        # Before a move down, the metric that counts is the last one to fall.
+        metric = self._highest_metric(self._first_calling if move.up else max(self._first_calling - 1, 0))
+        threshold = self._response.load_worth(self._due_at_worth, metric)
+        called = None if threshold is None else self._crossing(pieces, threshold)
+        if called is None:
+            called = self._crossing_by_reading(pieces, threshold, metric, seen)
+        return called
+
+    def _crossing_by_reading(self, pieces: list[Piece], threshold: float | None, metric: str, seen: float) -> float:
+        """The threshold is unknown, or just missed. The reading shows that it lay within the load of that time."""
+        loads = [piece.value for piece in pieces]
+        if threshold is None:
+            if self.estimated:
+                raise _not_called_for(f"the run does not show how {metric} follows the load")
+        elif not min(loads) * (1 - _THRESHOLD_ERROR) <= threshold <= max(loads) * (1 + _THRESHOLD_ERROR):
+            raise _not_called_for("no change of the load explains it")
+        if self.estimated:
+            start = max(seen - self._response.reach, pieces[0].start)
+            pieces = list(self._context.load.pieces(start, pieces[-1].end))
+        called = self._crossing(pieces, self._context.load.mean(pieces[0].start, pieces[-1].end))
+        if called is None:
+            raise _not_called_for("no change of the load explains it")
+        return called
+
+    def _crossing(self, pieces: list[Piece], threshold: float) -> float | None:
+        """The start of the stretch in which the load was furthest beyond the threshold, summed over time.
+
+        So a blip before it does not count, and a dip within it does not end it. None if the load was never beyond the
+        threshold, or was so from the first piece on.
+        """
+        best, best_start = 1e-9, -math.inf
+        excess, start = 0.0, pieces[0].start
+        for piece in pieces:
+            if excess <= 0:
+                excess, start = 0, piece.start
+            excess += self._move.along(piece.value - threshold) * piece.seconds
+            if excess > best:
+                best, best_start = excess, start
+        return best_start if best_start > pieces[0].start else None
