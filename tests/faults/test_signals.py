@@ -12,7 +12,8 @@ from tests.faults.bench import Bench, bare, exists, seconds_of_load, side_by_sid
 from tests.support.disruption import eventually
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
-RESULTS = {"record.ndjson", "summary.json", "perfkitbenchmarker_results.json", "samples.csv", "report.html"}
+SAMPLES = {"perfkitbenchmarker_results.json", "samples.csv"}
+RESULTS = {"record.ndjson", "summary.json", "summary.md", "report.html", *SAMPLES}
 
 
 @pytest.mark.parametrize("phase", ["deploy", "steady state", "load", "cleanup", "report"])

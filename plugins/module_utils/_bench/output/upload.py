@@ -20,8 +20,12 @@ from . import files
 from .publish import as_labels
 
 # The record goes first, since all else can be made from it. Whatever else lies in the folder stays here.
-_RUN_FILES = (*FILE_NAMES, files.SUMMARY, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES, files.OPERATIONS)
-_COMPARISON_FILES = (files.COMPARISON, files.COMPARISON_PAGE, files.JUNIT)
+_RUN_FILES = (
+    *FILE_NAMES,
+    *(files.SUMMARY, files.SUMMARY_MD, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES, files.OPERATIONS),
+)
+_COMPARISON_FILES = (files.COMPARISON, files.COMPARISON_PAGE, files.COMPARISON_MD, files.JUNIT)
+_VERDICT_FILES = (files.SUMMARY_MD, files.VERDICT)
 
 _WRITTEN = dict.fromkeys(("test", "product_name", "owner", "labels", "metric", "unit"), "STRING") | {
     "value": "FLOAT",
@@ -98,7 +102,8 @@ def upload(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
 
 
 def _store(client: Client, top: Path, runs: list[Path], folder: Folder, outcome: Outcome) -> None:
-    paths = [run / name for run in runs for name in _RUN_FILES] + [top / name for name in _COMPARISON_FILES]
+    paths = [run / name for run in runs for name in _RUN_FILES]
+    paths += (top / name for name in (*_COMPARISON_FILES, *_VERDICT_FILES))
     local = {path.relative_to(top).as_posix(): path for path in paths if path.is_file()}
     folder.check(client)
     stored = folder.names(client)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..._errors import HostError
 from ..model.record import FILE_NAME
 from ..plan.playbook import ModuleFailedError, Result
 from . import verdict
@@ -54,6 +56,8 @@ def upload(context: Context) -> Result:
     """One of the two places may get the results though the other fails."""
     if not (context.settings.results.uploads and _recorded(context)):
         return {}
+    with suppress(HostError):  # The last step writes the verdict again, and reports that.
+        verdict.store(verdict.judge(context), context)
     try:
         uploaded = context.playbook.call("hpa_upload", upload_options(context))
     except ModuleFailedError as failure:

@@ -55,16 +55,20 @@ def verdict(context: Context) -> Result:
     for run_id, operations in noted_operations(context).items():
         context.task.say(operations_notice(run_id, operations))
     found = judge(context)
-    details = _details(context)
     try:
-        for folder in _folders(context.settings.results):
-            write_verdict(found, details, folder, context.task)
+        store(found, context)
     except HostError as error:
         raise ScalebenchError(Verdict("error", [*found.reasons, str(error)]).text) from error
     if found.verdict != "passed":
         raise ScalebenchError(found.text)
     context.task.say(found.text)
     return {}
+
+
+def store(found: Verdict, context: Context) -> None:
+    details = _details(context)
+    for folder in _folders(context.settings.results):
+        write_verdict(found, details, folder, context.task)
 
 
 def as_artifacts(found: Verdict) -> dict[str, Any]:

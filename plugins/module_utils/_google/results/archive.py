@@ -20,6 +20,7 @@ _TYPES = {
     ".csv": "text/csv; charset=utf-8",
     ".html": "text/html; charset=utf-8",
     ".json": "application/json",
+    ".md": "text/markdown; charset=utf-8",
     ".ndjson": "application/x-ndjson",
     ".xml": "application/xml",
 }

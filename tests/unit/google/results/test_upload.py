@@ -11,7 +11,7 @@ from tests.support.series import keep
 
 TABLE = "proj.mart.results"
 SAMPLES = "perfkitbenchmarker_results.json"
-FILES = {"record.ndjson", "summary.json", "report.html", SAMPLES, "samples.csv"}
+FILES = {"record.ndjson", "summary.json", "summary.md", "report.html", SAMPLES, "samples.csv"}
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def samples(directory):
 def test_a_run_gets_to_both_places_once(google, folder):
     (folder / "kubeconfig").write_text("secret")
     foreseen = upload(folder, check_mode=True, diff=True)
-    assert (foreseen["changed"], google.writes, len(foreseen["diff"])) == (True, [], 6)
+    assert (foreseen["changed"], google.writes, len(foreseen["diff"])) == (True, [], 7)
 
     result = upload(folder)
     assert result == {key: value for key, value in foreseen.items() if key != "diff"}
