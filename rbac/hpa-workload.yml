@@ -24,10 +24,11 @@ rules:
     resources: [deployments]
     resourceNames: [fib]
     verbs: [get, list, watch, create, patch]
+  # A series that keeps the pods replaces the HPA by one with the other name.
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
-    resourceNames: [fib]
-    verbs: [get, create, patch]
+    resourceNames: [fib, fib-alt]
+    verbs: [get, create, patch, delete]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     resourceNames: [fib]

@@ -1,7 +1,8 @@
 """Between two runs of a series: remove the workload or, where that gives the same start, replace only its HPA.
 
 The HPA controller remembers its recommendations and scalings by the HPA's name. It forgets them only if a sync finds
-the HPA gone, so neither changing it nor deleting and creating it at once would do. A later run's HPA gets a new name.
+the HPA gone, so neither changing it nor deleting and creating it at once would do. So the runs' HPAs take turns at
+two names: while one is in use, the controller forgets the other.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from .context import Context
 
 # In percent of the request. With a higher last reading, a new HPA might scale for the previous run's load.
 _IDLE_CPU = 25
+_OTHER_NAME = "{}-alt"
 
 
 class Deployed(TypedDict):
@@ -63,7 +65,7 @@ def make_room(context: Context, coming: Deployed) -> str:
     may_reuse = is_same and _is_wanted(context.variant.settings)
     if may_reuse and ended_as_it_began(Record.read(Path(previous["run_dir"]))) and _delete_hpa(context, previous):
         context.task.say("The workload is back in its steady state. It stays, and gets a new HPA.")
-        return f"{coming['hpa']}-run-{context.run_index + 1}"
+        return _OTHER_NAME.format(coming["hpa"]) if previous["hpa"] == coming["hpa"] else coming["hpa"]
     remove_workload(context, previous["namespace"])
     return coming["hpa"]
 
@@ -92,7 +94,7 @@ def _cpu(reading: Object) -> float:
 
 
 def _delete_hpa(context: Context, previous: Deployed) -> bool:
-    """False if that fails, as it does where the permissions name the HPA."""
+    """False if that fails, as it does without the permission."""
     hpa = {"apiVersion": HPAS.api_version, "kind": HPAS.kind, "metadata": {"name": previous["hpa"]}}
     options = {"state": "absent", "definition": hpa, "namespace": previous["namespace"]}
     try:
