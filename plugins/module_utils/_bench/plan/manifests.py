@@ -19,6 +19,7 @@ from .workload import is_template
 
 _NOT_BUILT_YET = "not-built-yet"
 _DEFAULT_RELEASE = "bench"
+_AUTOSCALERS = (HPAS.kind, "ScaledObject")
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +101,7 @@ def _render_chart(variant: Variant, values: Values, cluster: Cluster, playbook: 
         "values": values,
     }
     rendered = playbook.call("_render", cluster.connection | {"chart": chart, "ask_cluster": bool(cluster.connection)})
-    if not workload.manifests and not any(obj["kind"] == HPAS.kind for obj in rendered["objects"]):
+    if not workload.manifests and not any(obj["kind"] in _AUTOSCALERS for obj in rendered["objects"]):
         raise InputError(
             "With these values the chart has no HorizontalPodAutoscaler. Turn it on in hpa_bench_values, in most "
             "charts by {autoscaling: {enabled: true}}, or give one in hpa_bench_manifests."

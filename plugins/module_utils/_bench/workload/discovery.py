@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from ..._errors import InputError
 from ..._kube.resources import Object, dig, title
 from ..._names import nearest
-from .services import choose_port, is_headless
+from .services import choose_port, is_headless, selects_any
 
 # The names that ports for ordinary HTTP traffic have by convention, such as http, https or http-api.
 _HTTP_PORT = re.compile(r"(https?|web)(-.*)?")
@@ -24,7 +24,7 @@ def find_service(
     """
     if given:
         return _named(services, given)
-    found = [each for each in services if not is_headless(each) and _selects_any(each, pod_labels)]
+    found = [each for each in services if not is_headless(each) and selects_any(each, pod_labels)]
     if not found:
         raise InputError(
             "No Service with a cluster IP selects the workload's pods. Name one that leads to them in "
@@ -54,11 +54,6 @@ def _named(services: list[Object], name: str) -> Object:
     if is_headless(by_name[name]):
         raise InputError(f"{title(by_name[name])} has no cluster IP. Name another Service, or set hpa_bench_url.")
     return by_name[name]
-
-
-def _selects_any(service: Object, pod_labels: list[Mapping[str, str]]) -> bool:
-    selector = dig(service, "spec", "selector", default={})
-    return bool(selector) and any(selector.items() <= labels.items() for labels in pod_labels)
 
 
 def _traffic_ports(service: Object) -> list[Object]:

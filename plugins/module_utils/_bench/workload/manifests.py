@@ -11,9 +11,10 @@ from ..._gpu.demand import demand_of
 from ..._kube.documents import objects_in
 from ..._kube.resources import Object, dig, title
 from ..._yaml import read_bytes
+from .discovery import find_port
 from .relocation import named_namespaces
 from .scaling import check_can_scale, choose_hpa, target_of
-from .services import choose_port, choose_service
+from .services import choose_port, choose_service, ports_of
 
 DEFAULT_NAMESPACE = "fib"
 
@@ -51,7 +52,10 @@ def describe(
     check_can_scale(hpa, objects)
     service_name = None
     if needs_service:
-        chosen = choose_service(objects, service)
+        pod_labels = dig(target_of(hpa, objects), "spec", "template", "metadata", "labels", default={})
+        chosen = choose_service(objects, service, pod_labels)
+        if port is None and len(ports_of(chosen)) > 1:
+            port = find_port(chosen, None)
         choose_port(chosen, port)  # A wrong port is refused now, and not once the cluster exists.
         service_name = chosen["metadata"]["name"]
     return Workload(_namespace(objects, namespace), hpa["metadata"]["name"], service_name, port)

@@ -46,6 +46,14 @@ def test_the_only_candidates_need_no_naming():
     assert described([*app("web"), obj("Namespace", "shop")]) == Workload("shop", "web-hpa", "web", None)
 
 
+def test_of_a_charts_services_and_ports_those_for_the_targets_traffic_are_chosen():
+    deployment, hpa, _ = app("web")
+    deployment["spec"]["template"]["metadata"] = {"labels": {"app": "web"}}
+    ports = [{"name": "metrics", "port": 9090}, {"name": "http", "port": 80}]
+    services = [obj("Service", name, selector={"app": name}, ports=ports) for name in ("redis", "web")]
+    assert described([deployment, hpa, *services]) == Workload("fib", "web-hpa", "web", "http")
+
+
 @pytest.mark.parametrize("target", ["Deployment/api", "deploy/api", "api"])
 def test_one_of_several_is_chosen_by_name(target):
     assert described(app("web") + app("api"), scale_target=target, service="api").hpa == "api-hpa"
