@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypedDict
@@ -17,7 +18,10 @@ from .host import Starvation
 from .overall import RunFigures
 from .pods import Life, Mark, summarise_pod, time_in
 from .reaction import StepSummary
+from .scalings import ScalingSummary
+from .steps import MAX_CLEAN_STEPS
 from .timeline import ROUNDING_SECONDS, Timeline
+from .worst import scale_ups, slowest
 
 _LONG_NODE_WAIT_SECONDS = 5
 _LONG_START_SECONDS = 30
@@ -35,7 +39,11 @@ def _finding(kind: str, text: str) -> Finding:
 
 
 def findings(
-    context: Context, run: RunFigures, steps: list[StepSummary], disruptions: list[DisruptionSummary]
+    context: Context,
+    run: RunFigures,
+    steps: list[StepSummary],
+    scalings: list[ScalingSummary],
+    disruptions: list[DisruptionSummary],
 ) -> list[Finding]:
     timeline = context.timeline
     if not timeline.has_load:
@@ -45,7 +53,8 @@ def findings(
         *_measurement(context),
         *(_finding(each.kind, each.text) for each in context.interferences.in_brief()),
         *_service(context, run, steps),
-        *_longest_phase(steps),
+        *(_longest_phase(steps) if context.load_shape == "steps" else _longest_phase_of_curve(scalings)),
+        *_leading_metric(context, scalings),
         *_autoscaler(context, run),
         *_node_waits(timeline, context.new_lives),
         *_never_ready(timeline, watched),
@@ -69,7 +78,7 @@ def _measurement(context: Context) -> Iterator[Finding]:
 def _service(context: Context, run: RunFigures, steps: list[StepSummary]) -> Iterator[Finding]:
     if outside := run["outside_objective_s"]:
         yield _finding("outside_objective", f"The workload was outside the objective for {outside:.0f} s.")
-    for index, step in enumerate(steps):
+    for index, step in enumerate(steps if len(steps) <= MAX_CLEAN_STEPS else ()):
         if step["outside_objective_s"] and step["recovered_s"] is None:
             yield _finding("not_recovered", _late_recovery(context, index))
             break
@@ -117,6 +126,19 @@ def _longest_phase(steps: list[StepSummary]) -> Iterator[Finding]:
     )
 
 
+def _longest_phase_of_curve(scalings: list[ScalingSummary]) -> Iterator[Finding]:
+    scaling = slowest(scalings)
+    if scaling is None or scaling["total_s"] is None:
+        return
+    key, seconds = max(scaling["phases"].items(), key=lambda phase: phase[1] or 0)
+    yield _finding(
+        "longest_phase",
+        f"The slowest scale-up, from {scaling['replicas_before']} to {scaling['replicas_after']} at "
+        f"{scaling['at_s']:.0f} s, took {scaling['total_s']:.1f} s from the load's call until its pods were Ready. "
+        f'The longest phase was "{figures.find(figures.PHASE, key).title}", with {seconds:.1f} s.',
+    )
+
+
 def _disruption(disruption: DisruptionSummary) -> Finding:
     what = f"The drain of {disruption['node']}" if disruption["action"] == "drain" else "The eviction"
     evicted = disruption["pods_evicted"]
@@ -133,6 +155,16 @@ def _disruption(disruption: DisruptionSummary) -> Finding:
 
 
 # --- The autoscaler
+
+
+def _leading_metric(context: Context, scalings: list[ScalingSummary]) -> Iterator[Finding]:
+    """Only for an autoscaler with several metrics."""
+    several = any(len(context.autoscaler.ratios(line)) > 1 for line in context.record.hpas)
+    ups = scale_ups(scalings)
+    led = Counter(each["metric"] for each in ups if each["metric"])
+    if several and led:
+        shares = ", and ".join(f"{metric} led {number}" for metric, number in led.most_common())
+        yield _finding("leading_metric", f"Of {count(len(ups), 'scale-up')}, {shares}.")
 
 
 def _autoscaler(context: Context, run: RunFigures) -> Iterator[Finding]:

@@ -88,6 +88,7 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
         },
         **run,
         **worst_figures,
+        "lower_bounds": run["lower_bounds"] + worst.lower_bounds,
         "reasons": run["reasons"] | why_not_worst["reasons"],
         "reason_codes": run["reason_codes"] | why_not_worst["reason_codes"],
         "endpoints": summarise_endpoints(record),
@@ -97,7 +98,7 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
         "interferences": context.interferences.summary(),
         "disruptions": disruptions,
         "pods": [summarise_pod(timeline, life, added_by.get(life)) for life in context.new_lives],
-        "findings": findings(context, run, steps, disruptions),
+        "findings": findings(context, run, steps, scaling_summaries, disruptions),
     }
 
 

@@ -29,10 +29,9 @@ def scale_ups(scalings: Sequence[ScalingSummary]) -> list[ScalingSummary]:
 
 
 def seconds_taken(scaling: ScalingSummary) -> float | None:
-    """From the load's call until the last pod was Ready. One that no change of load called for counts from the move."""
-    if scaling["reason_codes"].get("lag_s") == Code.NOT_CALLED_FOR:
-        return scaling["last_ready_s"]
-    return scaling["total_s"]
+    """From the load's call until it was done. If the call is not known, it counts from the move."""
+    times = (scaling["total_s"], scaling["last_ready_s"], scaling["scaled_down_s"])
+    return next((seconds for seconds in times if seconds is not None), None)
 
 
 def slowest(scalings: Sequence[ScalingSummary]) -> ScalingSummary | None:
@@ -47,6 +46,7 @@ class Worst:
         self._by_time = {summary["at_s"]: scaling for scaling, summary in zip(scalings, summaries, strict=True)}
         self._ups = scale_ups(summaries)
         self.reasons = Reasons()
+        self.lower_bounds: list[str] = []
 
     def summary(self) -> WorstFigures:
         timeline, spans = self._timeline, self._worst_breach()
@@ -77,7 +77,7 @@ class Worst:
             raise MissingError(Code.NO_LOAD, "no load was sent")
 
     def _require_known(self, key: str) -> None:
-        """Give up a figure unless some scale-up has that key, and no watch gap took it from another."""
+        """Give up a figure unless some scale-up has that key, and no watch gap hid a part of another."""
         timeline = self._timeline
         self._require_load()
         if not self._ups:
@@ -86,20 +86,23 @@ class Worst:
             text = "the autoscaler never scaled up"
             raise MissingError(Code.NOT_SCALED, f"{text} ({obstacle})" if obstacle else text)
         timeline.require_watch("target", timeline.end, timeline.end)
+        for each in self._ups:
+            for needed in ("lag_s", key):
+                if each["reason_codes"].get(needed) == Code.WATCH_GAP:
+                    raise _as_missing(each, needed)
         missing = [each for each in self._ups if key in each["reasons"]]
-        for each in missing:
-            if each["reason_codes"][key] == Code.WATCH_GAP:
-                raise _as_missing(each, key)
         if len(missing) == len(self._ups):
             raise _as_missing(missing[0], key)
 
     def _slowest_scaling(self) -> float:
         """One that never finished does not count, unless it had already taken longer than all that did."""
-        self._require_known("total_s")
+        self._require_known("last_ready_s")
         longest = max(seconds_taken(each) or 0 for each in self._ups)
         for each in self._ups:
             if seconds_taken(each) is None and self._by_time[each["at_s"]].least_seconds() > longest:
-                raise _as_missing(each, "total_s")
+                raise _as_missing(each, "last_ready_s")
+        if all(each["total_s"] != longest for each in self._ups):
+            self.lower_bounds.append("slowest_scaling_s")
         return longest
 
     def _longest_lag(self) -> float:

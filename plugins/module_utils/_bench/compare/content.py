@@ -33,6 +33,7 @@ class GroupEntry(TypedDict):
     label: str
     baseline: bool
     compared_with: str | None
+    interference: str | None  # The kinds of what disturbed its runs.
     runs: list[RunEntry]
 
 
@@ -107,6 +108,7 @@ def _group(group: Group) -> GroupEntry:
         "label": group.label,
         "baseline": group.baseline,
         "compared_with": group.reference.name if group.reference else None,
+        "interference": group.interference,
         "runs": [_run(run) for run in group.runs],
     }
 
@@ -122,7 +124,7 @@ def _row(key: Key, groups: list[Group], confidence: float) -> Row:
         "title": f"Phase: {figure.title}" if figure.scope is figures.PHASE else figure.title,
         "unit": figure.unit.symbol,
         "better": figure.better.value,
-        "main": figure.main,
+        "main": any(reading.main for group in groups for reading in group.readings(key)),
         "groups": {group.name: _cell(key, group, confidence) for group in groups},
     }
 
@@ -157,6 +159,8 @@ def _cell(key: Key, group: Group, confidence: float) -> Cell:
 
 def _notes(groups: list[Group], confidence: float) -> Iterator[str]:
     yield from _notes_on_size(groups, confidence)
+    for group in filter(lambda group: group.interference, groups):
+        yield f"The runs of {group.name} were disturbed ({group.interference}), and are not pooled with clean ones."
     names = differing(groups)
     brief = [group.name for group in groups if not group.detailed]
     if brief and any(is_detail(name) for group in groups if group.detailed for name in group.settings):

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..model import words
-from .identity import is_detail, without
+from .identity import INTERFERENCE, is_detail, without
 from .readings import Key, Reading
 from .runs import Run
 
@@ -32,6 +32,11 @@ class Group:
         return [run for run in self.members if not run.problems]
 
     @property
+    def interference(self) -> str | None:
+        """What disturbed its runs, if anything did."""
+        return self.settings.get(INTERFERENCE)
+
+    @property
     def detailed(self) -> bool:
         return any(run.detailed for run in self.members)
 
@@ -47,14 +52,14 @@ class Group:
 
 
 def grouped(runs: Iterable[Run], ignored: Sequence[str], *, baseline: bool) -> list[Group]:
-    """Runs whose settings are equal, but for those that match a pattern in `ignored`."""
+    """Runs whose settings are equal, but for those that match a pattern in `ignored`. Disturbed groups come last."""
     groups: dict[str, Group] = {}
     for run in runs:
         if run.settings is not None:
             kept = without(run.settings, ignored)
             group = groups.setdefault(json.dumps(kept, sort_keys=True), Group(kept, baseline))
             group.members.append(run)
-    return list(groups.values())
+    return sorted(groups.values(), key=lambda group: group.interference is not None)
 
 
 def differing(groups: Sequence[Group]) -> list[str]:
@@ -107,11 +112,15 @@ def _label(group: Group, names: list[str]) -> str:
 
 
 def _pair_with_baseline(baselines: list[Group], candidates: list[Group]) -> None:
-    """Give each candidate its one counterpart. In a baseline that is a sweep, that has the same swept settings."""
-    names = differing(baselines)
+    """Give each candidate its one counterpart. In a baseline that is a sweep, that has the same swept settings.
+
+    A disturbed group is a counterpart only where there is no clean one.
+    """
+    names = [name for name in differing(baselines) if name != INTERFERENCE]
     names = _swept(names, baselines) or names
     for group in candidates:
         matches = [each for each in baselines if _agree(each, group, names)]
+        matches = [each for each in matches if not each.interference] or matches
         group.reference = matches[0] if len(matches) == 1 else None
 
 
@@ -129,7 +138,8 @@ def _distinguishing(groups: list[Group]) -> list[str]:
 
     candidates = differing(groups)
     chosen: list[str] = []
-    for name in dict.fromkeys(_swept(candidates, groups) + candidates):
+    disturbed = [name for name in candidates if name == INTERFERENCE]
+    for name in dict.fromkeys(_swept(candidates, groups) + disturbed + candidates):
         if distinct_groups([*chosen, name]) > distinct_groups(chosen):
             chosen.append(name)
     return chosen

@@ -12,6 +12,8 @@ from ..model.lines import Container, Identity
 from ..model.request import Request
 from ..model.stages import SHIPPED
 
+# Among an identity's names: what disturbed the run. A clean run lacks it.
+INTERFERENCE = "interference"
 # What the role keeps among a record's settings that is no setting, or differs between repeats. A setting that is added
 # from now on says so in its declaration, and the record's `identity` passes that on.
 _INCIDENTAL = frozenset(
@@ -78,6 +80,7 @@ def _found(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
         "hpa_spec": subject.get("hpa"),
         "containers": {each["name"]: _container(each) for each in subject.get("containers", ())},
         "pod_template": subject.get("pod_template"),
+        INTERFERENCE: ", ".join(sorted({each["kind"] for each in summary["interferences"]})),
         "machine_types": sorted(filter(None, machine_types)),
     }
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..analysis.endpoints import figures_of
+from ..analysis.leading import is_main
 from ..analysis.summary import Summary
 from ..model import figures
 from ..model.figures import Figure
@@ -43,6 +44,7 @@ class Reading:
     reason: Reason | None  # Why the summary has no value.
     section: str  # The heading under which a table shows it.
     lower_bound: bool = False  # The true value may be higher.
+    main: bool = False  # The short tables show it.
 
     @property
     def not_needed(self) -> bool:
@@ -75,7 +77,8 @@ def readings(summary: Summary) -> dict[Key, Reading]:
         found.update(_read(disruption, figures.of(figures.DISRUPTION), stage, "disruption", section))
     for name, endpoint in summary["endpoints"].items():
         found.update(_read(endpoint, figures_of(endpoint), None, "endpoint", f"Endpoint {name}", name))
-    return found
+    main = {figure: is_main(figure, summary) for figure in {key.figure for key in found}}
+    return {key: replace(reading, main=main[key.figure]) for key, reading in found.items()}
 
 
 def _read(

@@ -57,7 +57,11 @@ class Threshold:
             return f"the endpoints are {', '.join(endpoints)}" if endpoints else "the run has no endpoints"
         if all(figure.streamed for figure in _named(self.figure)):
             return "no answer was streamed"
-        return "no stage has it" if self.stage is None else f"stage {self.stage} does not have it"
+        if self.stage is not None:
+            return f"stage {self.stage} does not have it"
+        if any(figure.scope is figures.STEP for figure in _named(self.figure)):
+            return "no stage has it (under a curve, limit longest_lag_s, slowest_scaling_s or worst_breach_s)"
+        return "no stage has it"
 
 
 def _named(key: str) -> list[Figure]:

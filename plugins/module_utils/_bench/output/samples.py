@@ -32,7 +32,7 @@ class Sample(NamedTuple):
 
 
 def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
-    """The samples of the whole run, of its steps and of its disruptions."""
+    """The samples of the whole run, and of its steps, scalings and disruptions."""
     record, start, end = timeline.record, timeline.start, timeline.end
     for line in record.lifecycle:
         resource = {"resource_type": line["resource"]}
@@ -57,6 +57,14 @@ def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
         }
         of_the_step = figures.of(figures.STEP) + figures.of(figures.PHASE, direction=direction)
         yield from _of_figures(of_the_step, step, start + step["at_s"], metadata)
+    for scaling in summary["scalings"]:
+        metadata = {
+            "direction": scaling["direction"],
+            "replicas_before": scaling["replicas_before"],
+            "replicas_after": scaling["replicas_after"],
+            "cause": scaling["cause"] or "",
+        }
+        yield from _of_figures(figures.of(figures.SCALING), scaling, start + scaling["at_s"], metadata)
     for disruption in summary["disruptions"]:
         metadata = {"stage": disruption["stage"], "action": disruption["action"]}
         yield from _of_figures(figures.of(figures.DISRUPTION), disruption, start + disruption["at_s"], metadata)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...compare.checks import Check
 from ...compare.content import Content, Row
@@ -16,6 +17,15 @@ _MAX_NAMED = 5
 
 
 def verdict(comparison: Content) -> Verdict:
+    """It is not green if any run was disturbed."""
+    found = _verdict(comparison)
+    disturbed = sum(len(group["runs"]) for group in comparison["groups"] if group["interference"])
+    if not disturbed or found.tone == "bad":
+        return found
+    return replace(found, tone="warn", title=f"{found.title}, with {words.count(disturbed, 'disturbed run')}")
+
+
+def _verdict(comparison: Content) -> Verdict:
     """The thresholds' outcome if there are any, else the cheapest of several variants, else whether groups differ."""
     differences = list(_differences(comparison))
     one_sided = list(dict.fromkeys(_one_sided(comparison)))

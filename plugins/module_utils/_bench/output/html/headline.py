@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...analysis.leading import arrival, led_by_scalings
 from ...analysis.reaction import StepSummary
 from ...analysis.summary import Summary
+from ...analysis.worst import scale_ups, slowest
 from ...model import figures, words
 from ...model.figures import Figure
 from ...model.reasons import Code, Explained
@@ -32,28 +34,67 @@ def verdict(summary: Summary) -> Verdict:
         f"and at most {errors} of requests failing, in each second."
     ]
     duration = words.unbroken(summary["duration_s"], "s")
-    if outside := summary["outside_objective_s"]:
-        return Verdict("warn", f"Outside the objective for {words.unbroken(outside, 's')} of {duration}", lines)
-    return Verdict("good", f"Within the objective for all {duration}", lines)
+    outside = summary["outside_objective_s"]
+    title = f"Within the objective for all {duration}"
+    if outside:
+        title = f"Outside the objective for {words.unbroken(outside, 's')} of {duration}"
+    if kinds := {each["kind"] for each in summary["interferences"]}:
+        named = [finding["text"] for finding in summary["findings"] if finding["kind"] in kinds]
+        return Verdict("warn", f"{title}, but the run was disturbed", [*named, *lines])
+    return Verdict("warn" if outside else "good", title, lines)
 
 
 def tiles(summary: Summary) -> list[Tile]:
+    reaction = _of_scalings(summary) if led_by_scalings(summary) else _of_steps(summary)
+    return [*reaction, _failures(summary), _latency(summary), _replicas(summary)]
+
+
+def _of_steps(summary: Summary) -> list[Tile]:
     rises = [step for step in summary["steps"] if step["direction"] == "up"]
     return [
         _slowest(figures.find(figures.STEP, "decision_s"), rises),
-        _slowest(figures.find(figures.STEP, "first_served_s"), rises),
+        _slowest(arrival(rises), rises),
         _recovery(figures.find(figures.STEP, "recovered_s"), rises),
-        _failures(summary),
-        _latency(summary),
-        _replicas(summary),
     ]
+
+
+def _of_scalings(summary: Summary) -> list[Tile]:
+    return [_worst_breach(summary), _slowest_scaling(summary), _longest_lag(summary)]
+
+
+def _worst_breach(summary: Summary) -> Tile:
+    breach = summary["worst_breach"]
+    note = f"from {_moment(breach['from_s'])} to {_moment(breach['to_s'])}" if breach else "the objective always held"
+    return _tile(figures.find(figures.RUN, "worst_breach_s"), summary, note)
+
+
+def _slowest_scaling(summary: Summary) -> Tile:
+    note = ""
+    if scaling := slowest(summary["scalings"]):
+        since = "the decision" if scaling["total_s"] is None else "the load's call"
+        replicas = f"{scaling['replicas_before']} to {scaling['replicas_after']} pods"
+        note = f"{replicas} at {_moment(scaling['at_s'])}, from {since} until all were Ready"
+    return _tile(figures.find(figures.RUN, "slowest_scaling_s"), summary, note)
+
+
+def _longest_lag(summary: Summary) -> Tile:
+    ups = scale_ups(summary["scalings"])
+    note = f"from the load's call to the decision, in {words.count(len(ups), 'scale-up')}"
+    if unknown := sum(each["lag_s"] is None for each in ups):
+        note += f"; {unknown} without a figure"
+    return _tile(figures.find(figures.RUN, "longest_lag_s"), summary, note)
+
+
+def _moment(seconds: float) -> str:
+    return words.unbroken(round(seconds), "s")
 
 
 def _tile(figure: Figure, part: Explained, note: str) -> Tile:
     """The figure with its note or, if it is missing, with the reason."""
     if reason := figure.reason_in(part):
         return Tile(figure.title, None, reason.text)
-    return Tile(figure.title, words.unbroken(figure.value_in(part), figure.unit.symbol), note)
+    value = words.unbroken(figure.value_in(part), figure.unit.symbol, at_least=figure.is_lower_bound_in(part))
+    return Tile(figure.title, value, note)
 
 
 def _is_needed(figure: Figure, step: StepSummary) -> bool:

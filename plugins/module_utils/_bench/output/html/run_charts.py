@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...analysis.autoscaler import Autoscaler
+from ...analysis.leading import shown_steps
 from ...analysis.requests import count_requests
 from ...analysis.steps import describe_load
 from ...analysis.summary import Summary
@@ -10,10 +11,11 @@ from ...analysis.timeline import Timeline
 from ...analysis.tracks import Track, Tracks
 from ...model import words
 from . import charts
-from .charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, TEAL, Chart, Series, Shape
+from .charts import BLUE, GREEN, GREY, INK, ORANGE, PINK, PURPLE, RED, TEAL, Chart, Series, Shape
 
 # A stage that is shorter than this share of the run gets no label. The script leaves out those that have no room.
 _LABEL_ROOM = 0.01
+_MAX_LABELS = 100
 _BAND_NOTE = "The lines show a request when it ended. The band counts it when it was due, and so can come earlier."
 _READY_NOTE = (
     "Ready counts the pods that are Ready and not terminating. The samples' k8s/num_replicas_ready is the scale "
@@ -36,9 +38,17 @@ def shared_shapes(summary: Summary) -> list[Shape]:
     return [
         charts.bands(summary["outside_objective"], charts.OUTSIDE),
         charts.bands(summary["gaps"], charts.GAP),
-        charts.upright_lines((step["at_s"] for step in summary["steps"]), GREY, "dot", 1),
+        charts.upright_lines((step["at_s"] for step in shown_steps(summary)), GREY, "dot", 1),
         charts.upright_lines((each["at_s"] for each in summary["disruptions"]), PURPLE, "solid", 1.5),
+        charts.upright_lines(_interference_moments(summary), PINK, "dash", 1.5),
     ]
+
+
+def _interference_moments(summary: Summary) -> list[float]:
+    """When each began, and when each rollout ended."""
+    found = summary["interferences"]
+    ends = [each["end_s"] for each in found if each["kind"] == "rollout" and each["end_s"] is not None]
+    return [each["at_s"] for each in found] + ends
 
 
 def _dotted(name: str, track: Track, *, stepped: bool = True) -> Series:
@@ -95,7 +105,8 @@ def _replicas(summary: Summary, tracks: Tracks) -> Chart:
         series.append(Series("Pending", pending, ORANGE, width=1, stepped=True))
     if summary["demand"]:
         series.append(_dotted("Demand", tracks.demand(summary["demand"])))
-    return Chart("Replicas", "pods", series, height=190, counts=True, note=_READY_NOTE)
+    labels = {each["at_s"]: each["kind"].replace("_", " ") for each in summary["interferences"][:_MAX_LABELS]}
+    return Chart("Replicas", "pods", series, height=190, counts=True, labels=labels, note=_READY_NOTE)
 
 
 def _utilization(autoscaler: Autoscaler, tracks: Tracks) -> Chart:
