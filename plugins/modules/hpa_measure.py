@@ -93,6 +93,12 @@ options:
     description: How long to wait for the steady state, in seconds or such as V(10m).
     type: raw
     default: 600
+  tail_timeout:
+    description:
+      - How long to keep watching after the load, until the pods and nodes are back at their first number, in seconds
+        or such as V(10m). They count in the run's cost. If they are not seen to be back, that is a lower bound.
+    type: raw
+    default: 0
   max_nodes:
     description: The steady state also needs at most this many nodes, as the cluster had before an earlier run.
     type: int
@@ -215,6 +221,7 @@ MODULE = Module(
         "load_image": {"type": "str"},
         "load_node_selectors": {"type": "dict"},
         "ready_timeout": {**DURATION, "default": 600},
+        "tail_timeout": {**DURATION, "default": 0},
         "max_nodes": {"type": "int"},
         "start_delay": {**DURATION, "default": 0},
         "start_delay_period": DURATION,

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ..._task import Task
 from ..compare.comparison import Comparison
 from ..model.record import FILE_NAME
 from . import files, markdown, summary_md
+from .html import links
 from .html.comparison_page import comparison_page
 from .junit import junit
 
@@ -20,10 +22,22 @@ def write_comparison(comparison: Comparison, directory: Path, task: Task) -> fil
     contents: dict[str, files.Pieces] = {
         files.COMPARISON: lambda: [json.dumps(comparison.content, indent=2), "\n"],
         files.JUNIT: lambda: [junit(comparison.content)],
-        files.COMPARISON_PAGE: lambda: [comparison_page(comparison)],
+        files.COMPARISON_PAGE: lambda: [comparison_page(comparison, directory)],
         summary_name: lambda: [markdown.document(summary_md.of_comparison(comparison.content))],
     }
-    return files.write_files(directory, contents, task)
+    written = files.write_files(directory, contents, task)
+    page = directory / files.COMPARISON_PAGE
+    reports: dict[str, files.Pieces] = {
+        name: partial(links.linked, directory / name, page) for name in _reports_within(comparison, directory)
+    }
+    return files.Written(written.paths, written.changed + files.write_files(directory, reports, task).changed)
+
+
+def _reports_within(comparison: Comparison, directory: Path) -> list[str]:
+    """The reports that get a link to the comparison. Those in other folders, such as a baseline's, stay as they are."""
+    top = directory.resolve()
+    reports = (Path(run["run_dir"]).resolve() / files.REPORT for run in links.runs_of(comparison.content))
+    return [str(report.relative_to(top)) for report in reports if report.is_relative_to(top) and report.is_file()]
 
 
 def default_directory(paths: Sequence[str]) -> Path:

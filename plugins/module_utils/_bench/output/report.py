@@ -19,6 +19,7 @@ from ..model.lines import LifecycleLine
 from ..model.objective import Criteria
 from ..model.record import FILE_NAME, Record, RecordWriter
 from . import files, markdown, samples, summary_md
+from .html import links
 from .html.run_page import run_page
 from .metadata import run_metadata
 from .publish import Publisher, Row
@@ -63,7 +64,7 @@ def report(
         files.SUMMARY_MD: lambda: [markdown.document(summary_md.of_run(summary))],
         files.JSON_SAMPLES: lambda: publisher.as_json(headline, details(), collapse_labels=collapse_labels),
         files.CSV_SAMPLES: lambda: publisher.as_csv(headline, details(), own_keys=own_keys),
-        files.REPORT: lambda: [run_page(timeline, summary, metadata)],
+        files.REPORT: lambda: [run_page(timeline, summary, metadata, links.to_comparison(directory / files.REPORT))],
     }
     written = files.write_files(directory, contents, task)
     return Report(summary, publisher.rows(headline, details() if full_samples else ()), written)

@@ -41,21 +41,27 @@ def _whole_run(summary: Summary) -> list[str]:
     for name, value in summary["latency_ms"].items():
         bound = "at least " if f"latency_{name}_ms" in summary["lower_bounds"] else ""
         latencies.append(f"{name} {bound}{_number(value)} ms")
-    costs = (
-        f"{figure.title}: {words.amount(figure.value_in(summary), figure.unit.symbol)}"
-        for figure in figures.about(figures.Topic.COST, figures.Topic.ELASTICITY)
-        if figure.main
-    )
     rows = [
         ("Load", f"{summary['duration_s']:g} s, with the watches connected for {summary['coverage']:.1%} of it"),
         ("Requests", _requests(summary["requests"])),
         ("Latency", ", ".join(latencies)),
         ("Replicas", _extremes(summary["replicas"])),
         ("Nodes", _extremes(summary["nodes"])),
-        ("Cost", ", ".join(costs)),
+        ("Cost", _cost(summary)),
         ("Objective", f"{objective.describe()}: missed for {_number(summary['outside_objective_s'])} s"),
     ]
     return aligned(rows, gap=1)
+
+
+def _cost(summary: Summary) -> str:
+    cost, bounds = summary["cost"], summary["lower_bounds"]
+    parts = [f"Pod-seconds: {words.amount(summary['pod_seconds'])}"]
+    if cost["core_hours"] is not None:
+        parts.append(f"core-hours: {words.amount(cost['core_hours'], at_least='core_hours' in bounds)}")
+    if cost["prices"] and cost["money_per_month"] is not None:
+        currency = cost["prices"].get("currency", "")
+        parts.append(f"a month: {words.money(cost['money_per_month'], currency, at_least='money_per_month' in bounds)}")
+    return ", ".join(parts)
 
 
 def _requests(requests: Requests) -> str:

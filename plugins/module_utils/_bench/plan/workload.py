@@ -103,6 +103,13 @@ class WorkloadSettings:
         default=600,
         identity=False,
     )
+    tail_timeout: float | None = setting(
+        kinds.WAIT,
+        "How long to keep watching after the load, until the pods and nodes are back at their first number, in seconds "
+        "or such as V(10m). They count in the run's cost. If they are not seen to be back, that is a lower bound. By "
+        "default 0, or 10 minutes in C(hpa_tune.yml).",
+        identity=False,
+    )
 
     @property
     def is_users(self) -> bool:

@@ -32,6 +32,7 @@ class Job:
     is_deployed: bool  # Whether the workload ran before, and so starts from the steady state that is found.
     hpa_spec: dict[str, Any] | None  # What the autoscaler must keep.
     ready_timeout: float
+    tail_timeout: float
     max_nodes: int | None
     start_delay: float
     start_delay_period: float | None
@@ -62,6 +63,8 @@ def job_of(params: Mapping[str, Any]) -> Job:
     request = with_files_read(read(Request, params), params["locustfile"])
     if not 0 <= params["start_delay"] < params["ready_timeout"]:
         raise InputError("start_delay must be 0 or more, and below ready_timeout.")
+    if params["tail_timeout"] < 0:
+        raise InputError("tail_timeout must be 0 or more.")
     if params["start_delay_period"] is not None and params["start_delay_period"] < params["start_delay"]:
         raise InputError("start_delay_period must be at least start_delay.")
     stages = stages_of(params["stages"], params["locustfile"])
@@ -78,6 +81,7 @@ def job_of(params: Mapping[str, Any]) -> Job:
         is_deployed=params["deployed"],
         hpa_spec=params["hpa_spec"],
         ready_timeout=params["ready_timeout"],
+        tail_timeout=params["tail_timeout"],
         max_nodes=params["max_nodes"],
         start_delay=params["start_delay"],
         start_delay_period=params["start_delay_period"],

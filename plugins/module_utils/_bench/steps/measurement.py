@@ -76,6 +76,7 @@ def measure(context: Context) -> Result:
         "load_node_selectors": load.load_node_selectors,
         "load_hosts": [each["host"] for each in context.result_of("load_hosts").get("results", ())],
         "ready_timeout": settings.workload.ready_timeout + run.start_delay + settling,
+        "tail_timeout": settings.workload.tail_timeout,
         "max_nodes": max_nodes,
         "start_delay": run.start_delay,
         "start_delay_period": None if settings.provider.longest_period else SYNC_PERIOD_SECONDS,

@@ -41,10 +41,11 @@ FACTS = {
     figures.RUN: {
         *("format", "duration_s", "requests.late", "requests.unsent"),
         *("replicas.start", "replicas.end", "nodes.start", "nodes.end"),
-        *("objective.latency_ms", "objective.percentile", "objective.error_rate"),
+        *("objective.latency_ms", "objective.percentile", "objective.error_rate", "objective.window"),
+        *("cost.prices.core_hour",),
     },
-    figures.STEP: {"stage", "at_s", "end_s", "replicas_before", "replicas_after"},
-    figures.POD: {"stage", "created_s"},
+    figures.STEP: {"stage", "at_s", "end_s", "replicas_before", "replicas_after", "late_recovery_s"},
+    figures.POD: {"stage", "created_s", "unfinished.seconds"},
     figures.ENDPOINT: set(),
     figures.DISRUPTION: {"stage", "at_s"},
 }

@@ -21,7 +21,7 @@ from .charts import BLUE, GREEN, INK, ORANGE, PINK, PURPLE, RED, TEAL, Chart, Se
 from .comparison_template import TEMPLATE
 from .comparison_verdict import verdict
 from .frame import Tone, render
-from .links import relative
+from .links import relative, runs_of
 from .scatter import Point, Scatter, scatter
 
 _COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, TEAL, PINK, INK)
@@ -41,7 +41,7 @@ class Dot:
     link: str | None
 
 
-def comparison_page(comparison: Comparison, directory: Path = Path()) -> str:
+def comparison_page(comparison: Comparison, directory: Path) -> str:
     """`directory` is where the page will lie."""
     content, groups = comparison.content, comparison.groups
     colours = dict(zip((group.name for group in groups), cycle(_COLOURS), strict=False))
@@ -80,8 +80,7 @@ def comparison_page(comparison: Comparison, directory: Path = Path()) -> str:
 
 
 def _links(content: Content, directory: Path) -> Links:
-    runs = [*(run for group in content["groups"] for run in group["runs"]), *content["left_out"]]
-    reports = {run["run_dir"]: Path(run["run_dir"], files.REPORT) for run in runs}
+    reports = {run["run_dir"]: Path(run["run_dir"], files.REPORT) for run in runs_of(content)}
     return {folder: relative(report, directory) if report.is_file() else None for folder, report in reports.items()}
 
 

@@ -12,6 +12,8 @@ import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from ...compare.content import Content, RunEntry
+
 # Only the template can write this, since users' text is escaped.
 _NAV = re.compile(r'<nav id="up">(?:<a href="([\w%./~-]+)">[^<]*</a>)?</nav>')
 _HEAD_CHARACTERS = 100_000
@@ -20,6 +22,11 @@ _HEAD_CHARACTERS = 100_000
 def relative(target: Path, folder: Path) -> str:
     """The link to a file from a page in that folder."""
     return quote(os.fsencode(os.path.relpath(target.resolve(), folder.resolve())))
+
+
+def runs_of(comparison: Content) -> list[RunEntry]:
+    """The invalid ones too."""
+    return [*(run for group in comparison["groups"] for run in group["runs"]), *comparison["left_out"]]
 
 
 def nav(link: str | None) -> str:
@@ -38,7 +45,7 @@ def to_comparison(report: Path) -> str | None:
         return None
 
 
-def linked(report: Path, comparison: Path) -> str:
+def linked(report: Path, comparison: Path) -> list[str]:
     """The text of a stored report, with a link to the comparison."""
     page = report.read_bytes().decode(errors="replace")
-    return _NAV.sub(nav(relative(comparison, report.parent)), page, count=1)
+    return [_NAV.sub(nav(relative(comparison, report.parent)), page, count=1)]
