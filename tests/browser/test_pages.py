@@ -1,60 +1,19 @@
-"""The pages in a real Chromium."""
-
-import contextlib
-import shutil
+"""What the pages say, in a real Chromium."""
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.modules import hpa_compare, hpa_report
-from playwright.sync_api import sync_playwright
+from ansible_collections.scalebench.kube.plugins.modules import hpa_compare
 
 from tests.support.modules import call
-from tests.support.records import gap, line
+from tests.support.pages import MARKUP, opened, report, text
+from tests.support.records import gap, line, pod, second, target
 from tests.support.series import cycle, keep, series
+from tests.support.variants import PRICES, sweep, variant_run
 
-OFFLINE = (
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND"),
-)
-MARKUP = "</script><img src=x onerror=alert(1)><b>{{7*7}}&amp;\"'"
 DRAIN = [
     line("stage", 80, number=4, rate=1),
     line("disruption", 80, stage=4, action="drain", node="n1", pods=["new"]),
     line("disruption_end", 83, stage=4, error=None),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on the PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as started:
-        yield started
-
-
-@contextlib.contextmanager
-def opened(browser, path, width=1200):
-    """The page must ask for nothing but itself, complain of nothing, and fit the window."""
-    complaints, requests = [], []
-    with browser.new_page(viewport={"width": width, "height": 900}, offline=True) as page:
-        page.set_default_timeout(120_000)
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", complaints.append)
-        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        for chart in page.locator(".chart").all():
-            chart.locator(".scatterlayer .trace").first.wait_for(state="attached")
-        yield page
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert (complaints, requests) == ([], [path.as_uri()])
-
-
-def report(tmp_path, lines, **options):
-    return call(hpa_report.MODULE, run_dir=str(keep(tmp_path / "run", lines)), **options)
-
-
-def text(page, selector):
-    return " ".join(" ".join(page.locator(selector).all_inner_texts()).split())
 
 
 def test_a_report_gives_the_verdict_the_charts_and_the_waterfall(browser, tmp_path):
@@ -82,7 +41,7 @@ def test_a_report_gives_the_verdict_the_charts_and_the_waterfall(browser, tmp_pa
         second = rise.locator(".marks .recovered_s i").bounding_box()["width"] / 20
         assert [round((bar["x"] - bars[0]["x"]) / second) for bar in bars] == [0, 9, 10, 10, 11, 12, 14]
         assert "No phases: the autoscaler did not scale down in this step." in text(page, "#steps")
-        assert "Node-seconds the watch of the nodes was disconnected" in text(page, "#elasticity")
+        assert "Node-seconds the watch of the nodes was disconnected" in text(page, "#cost")
 
         charts.first.scroll_into_view_if_needed()
         area = charts.first.locator(".nsewdrag").bounding_box()
@@ -145,3 +104,42 @@ def test_a_comparison_shows_what_differs_and_what_is_noise(browser, tmp_path):
         assert "left out s-killed" in text(page, "#runs")
         assert page.locator(".chart").first.locator(".trace").count() == 12
         assert page.locator("img").count() == 0
+
+
+def test_a_report_agrees_with_itself(browser, tmp_path):
+    waiting = [target(25, 4), pod(25, "never"), pod(25, "late"), pod(30, "late", node="n1")]
+    after_the_load = second(100, sent=0, ok=0, failed={"timeout": 7}, latency={})
+    with opened(browser, report(tmp_path, cycle(10, *waiting, after_the_load, slow=range(12, 70)))) as page:
+        assert "came back within the objective at 70 s" in text(page, "#headline")
+        assert "did not come back" not in text(page, "main")
+        assert "after the load's last whole second: 7 failed" in text(page, "#timeline")
+        assert "waited up to 75 s for nodes, and 1 never got one" in text(page, "#findings")
+        assert "Waiting for a node 5.0 s at least 75.0 s" in text(page, "#pods")
+        assert "k8s/num_replicas_ready is the scale target's status" in text(page, "#timeline")
+
+
+@pytest.mark.parametrize(("back_at", "money"), [(400, "0.78 EUR"), (None, "at least 0.18 EUR")])
+def test_a_report_gives_the_cost_with_its_assumptions(browser, tmp_path, back_at, money):
+    with opened(browser, report(tmp_path, variant_run(back_at), prices=PRICES)) as page:
+        assert f"Cost of the run {money}" in text(page, "#cost")
+        assert "A month has 730 hours" in text(page, "#cost")
+
+
+def test_a_comparison_names_the_cheapest_and_plots_cost_against_the_objective(browser, tmp_path):
+    folder = sweep(tmp_path / "s", {50: (2000, 0), 60: (900, 0), 80: (120, 15)}, repeats=2)
+    call(hpa_compare.MODULE, runs=[str(folder)], prices=PRICES)
+    with opened(browser, folder / "comparison.html") as page:
+        assert text(page, "h1") == "B (target_cpu=60) is the cheapest that meets the objective"
+        a, b, c = (page.locator(".point.main", has_text=name).bounding_box() for name in "ABC")
+        assert a["x"] == b["x"] < c["x"]
+        assert a["y"] < b["y"] < c["y"]
+
+
+def test_failed_checks_come_first_with_each_runs_own_reason(browser, tmp_path):
+    series(tmp_path / "s", [10, None, None])
+    keep(tmp_path / "s/gap", cycle(10, *gap("target", 15, 22)))
+    call(hpa_compare.MODULE, runs=[str(tmp_path / "s")], thresholds=[{"figure": "decision_s", "max": 20}])
+    with opened(browser, tmp_path / "s/comparison.html") as page:
+        first = page.locator("#verdict p").first.inner_text()
+        assert "“HPA decides” in stage 2 is missing. In 2 of 4 runs, the autoscaler did not scale up" in first
+        assert "in 1 of 4 runs, the watch of the scale target was disconnected" in first

@@ -196,6 +196,16 @@ class UsageLine(TypedDict):
     pods: list[PodUsage]
 
 
+class TailLine(TypedDict):
+    """The size after the load: at first, at each change, and when it was last seen. Only with `tail_timeout`."""
+
+    type: Literal["tail"]
+    at: Moment
+    wanted: int  # spec.replicas
+    pods: int  # On a node.
+    nodes: int
+
+
 class DisruptionLine(TypedDict):
     type: Literal["disruption"]
     at: Moment
@@ -372,6 +382,7 @@ RecordLine = (
     | LostLine
     | SyncedLine
     | UsageLine
+    | TailLine
     | DisruptionLine
     | DisruptionEndLine
     | GeneratorLine

@@ -26,6 +26,7 @@ from .job import Job
 from .observer import Observer
 from .progress import Progress
 from .subject import Subject, find_subject
+from .tail import Size, follow_tail
 from .unscheduled import UnscheduledPods
 from .usage import Usage
 from .view import View
@@ -93,11 +94,15 @@ class _Recording:
         check_drains(job.stages, nodes)
         delay = steady_state.start_delay
         self._record.write(BaselineLine(type="baseline", at=self._clock.now(), nodes=len(nodes), start_delay_s=delay))
+        steady = Size.of(View(self._watch))
         with Disruptor(self._client, job.stages, job.workload.namespace, self._watch) as disruptor:
             self._send_load(request, disruptor)
         self._record.write(*disruptor.lines())
         self._observe(self._watch.audit())
         self._record.write(*self._unscheduled.read())
+        if job.tail_timeout:
+            for line in follow_tail(self._watch, steady, autoscaler.hpa_spec, job.tail_timeout, self._task):
+                self._record.write(line)
         return len(nodes)
 
     def _send_load(self, request: Request, disruptor: Disruptor) -> None:
