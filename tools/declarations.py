@@ -14,6 +14,7 @@ from plugins.module_utils._bench.model.guard import GuardLimits
 from plugins.module_utils._bench.model.objective import Criteria
 from plugins.module_utils._bench.model.request import Request
 from plugins.module_utils._bench.model.setting import Setting, settings_of
+from plugins.module_utils._bench.model.traffic import TrafficSettings
 from plugins.module_utils._bench.plan.settings import DECLARED, PREFIX
 
 ROOT = Path(__file__).parents[1]
@@ -56,6 +57,7 @@ def files() -> dict[Path, str]:
         ROOT / "roles/hpa_bench/meta/argument_specs.yml": f"---\n{_NOTE}\n{_role()}",
         ROOT / "plugins/doc_fragments/request.py": _fragment(settings_of(Request)),
         ROOT / "plugins/doc_fragments/guard.py": _fragment(settings_of(GuardLimits)),
+        ROOT / "plugins/doc_fragments/traffic.py": _fragment(settings_of(TrafficSettings)),
         ROOT / "plugins/doc_fragments/objective.py": _fragment(settings_of(Criteria)),
     }
 
@@ -74,7 +76,11 @@ def _role() -> str:
 
 
 def _fragment(declared: Mapping[str, Setting]) -> str:
-    return _FRAGMENT.format(note=_NOTE, text=textwrap.dedent(_dump({"options": _options(declared, "")})))
+    options = _options(declared, "")
+    for option in options.values():
+        if "options" in option:  # A module's documentation has another word for them than a role's.
+            option["suboptions"] = option.pop("options")
+    return _FRAGMENT.format(note=_NOTE, text=textwrap.dedent(_dump({"options": options})))
 
 
 def _options(declared: Mapping[str, Setting], prefix: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ description:
 author: scalebench.kube maintainers
 extends_documentation_fragment:
   - scalebench.kube.load
+  - scalebench.kube.traffic
 attributes:
   check_mode:
     description: It changes nothing in any mode.
@@ -48,10 +49,10 @@ from ..module_utils._task import Task
 
 def run(params: Params, task: Task) -> Result:
     from ..module_utils._bench.load.generator import Generator, shortages
+    from ..module_utils._bench.load.source import load_of
     from ..module_utils._bench.model.kinds import TIMEOUT
-    from ..module_utils._bench.model.stages import stages_of
 
-    stages = stages_of(params["stages"], params["locustfile"])
+    stages = load_of(params).stages
     request_timeout = TIMEOUT.read(params["request_timeout"], "request_timeout")
     with Generator(stages, params["locustfile"], task) as generator:
         line = generator.line
@@ -63,7 +64,7 @@ def run(params: Params, task: Task) -> Result:
     }
 
 
-MODULE = Module(LOAD_SPEC, run, requires=("locust", "yaml"))
+MODULE = Module(LOAD_SPEC, run, requires=("locust", "yaml", "dateutil"))
 
 
 def main() -> None:

@@ -38,6 +38,7 @@ RETURN = r"""
 plan:
   description:
     - The settings by their names without the prefix, with C(stages) and C(run_dir) worked out and paths made absolute.
+    - For C(hpa_bench_traffic), C(traffic_read_as) says how the file was read, and the one stage has its mean rate.
     - It holds no kubeconfig, no header's value, and no query value that looks like a credential.
   returned: success
   type: dict

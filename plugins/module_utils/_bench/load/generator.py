@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from ..._errors import HostError, InputError
 from ..._task import Task
 from ..model.lines import RecordLine, WorkerLine, WorkerLostLine
+from ..model.rates import peak_rate
 from ..model.request import Request
 from ..model.stages import Stage
 from .child import Child
@@ -177,7 +178,7 @@ def _lost_error(lost: WorkerLostLine) -> HostError:
 
 def shortages(stages: list[Stage], request_timeout: float, open_files: int) -> list[str]:
     """Warnings about what this machine may run out of."""
-    worst = max((stage.users or (stage.rate or 0) * request_timeout for stage in stages), default=0)
+    worst = max((stage.users or peak_rate(stage.as_data()) * request_timeout for stage in stages), default=0)
     if worst + _SPARE_FILES < open_files:
         return []
     return [

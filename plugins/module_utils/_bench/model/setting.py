@@ -115,4 +115,12 @@ def identity(group: DataclassInstance) -> dict[str, Any]:
 
 def options_of(group: type[DataclassInstance]) -> dict[str, dict[str, Any]]:
     """The group as a module's options."""
-    return {name: each.option for name, each in settings_of(group).items()}
+    return {name: _undocumented(each.option) for name, each in settings_of(group).items()}
+
+
+def _undocumented(option: Mapping[str, Any]) -> dict[str, Any]:
+    """A module's argument spec takes no descriptions, which the keys of a dictionary have."""
+    found = {key: value for key, value in option.items() if key != "description"}
+    if "options" in found:
+        found["options"] = {name: _undocumented(each) for name, each in found["options"].items()}
+    return found

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import PurePath
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._errors import InputError
 from ..._values import POSITIVE, SECONDS, Range
 from . import kinds
 from .kinds import Key
+from .setting import setting
 from .stages import ARRIVALS, MAX_LOAD, SEEDS
 
 # The units that are rates, each with its seconds.
 RATE_UNITS = {"per_second": 1, "per_minute": 60, "per_hour": 3600}
 TIME_UNITS = {"ms": 0.001, "s": 1, "min": 60, "h": 3600, "days": 86400}
 
-DESCRIPTION = (
-    "Replay recorded traffic, in place of O(stages). The run says how it read the file, and stops with a question "
-    "where that is ambiguous."
-)
+# Text that is neither YAML nor pairs such as `file=day.csv speed=10`.
+_PATH_ALONE = re.compile(r"(?!\s*(\{|\w+[=:]))[^\n]+\s*")
+
 _KEYS = {
     "file": Key(
         kinds.FILE,
@@ -35,7 +34,9 @@ _KEYS = {
     "series": Key(kinds.TEXT, "The name or a label of the series to play. C(*) is a wildcard. By default all, summed."),
     "start": Key(kinds.RAW, "Where to begin, as a time such as V(2026-03-14 18:00), or as V(90m) into the file."),
     "end": Key(kinds.RAW, "Where to end, in the same forms as C(start)."),
-    "duration": Key(kinds.number(POSITIVE, SECONDS), "How much of the file to play, such as V(2h), in place of C(end)."),
+    "duration": Key(
+        kinds.number(POSITIVE, SECONDS), "How much of the file to play, such as V(2h), in place of C(end)."
+    ),
     "speed": Key(
         kinds.number(Range(0.001, 1_000_000)),
         "How many times faster the time passes. The rates stay as they are. By default 1.",
@@ -83,13 +84,29 @@ def _check(given: dict[str, Any], name: str) -> dict[str, Any]:
     for one, other in (("scale", "peak"), ("end", "duration")):
         if one in given and other in given:
             raise InputError(f"{name} has both {one} and {other}. Give only one.")
+    if "seed" in given and given.get("arrivals") != "poisson":
+        raise InputError(f"{name} has a seed, which goes with arrivals: poisson.")
     # YAML makes a date of a time without quotes, and settings must be plain data.
     return given | {key: kinds.TEXT.read(given[key], f"{name}.{key}") for key in ("start", "end") if key in given}
 
 
-TRAFFIC = kinds.then(kinds.dictionary_of(_KEYS), _check)
+_DICTIONARY = kinds.then(kinds.dictionary_of(_KEYS), _check)
 
 
-def traffic_identity(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the file's folder. Its content counts through the stage that it gives."""
-    return {**given, "file": PurePath(given["file"]).name}
+def _read(given: Any, name: str) -> Any:
+    is_path = isinstance(given, str) and _PATH_ALONE.fullmatch(given.removeprefix("\ufeff"))
+    return _DICTIONARY.read({"file": given} if is_path else given, name)
+
+
+TRAFFIC = replace(_DICTIONARY, read=_read)
+
+
+@dataclass(frozen=True)
+class TrafficSettings:
+    traffic: dict[str, Any] | None = setting(
+        TRAFFIC,
+        "Replay recorded traffic, in place of O(stages). The run says how it read the file, and stops with a question "
+        "where that is ambiguous.",
+        sweepable=True,
+        identity=False,  # The stage that it gives counts, however the file is named or saved.
+    )

@@ -66,7 +66,7 @@ def _of_settings(variant: Variant) -> dict[str, Any]:
         settings |= identity(group)
     for name, value in variant.public_swept.items():
         if name in DECLARED and settings[name] is None:  # Such as manifests, whose paths name the sweep's groups.
-            settings[name] = [_relative(each) for each in value] if isinstance(value, list) else _relative(value)
+            settings[name] = _relative(value)
     return settings
 
 
@@ -86,8 +86,15 @@ def _differing(first: Any, second: Any, name: str) -> Iterator[str]:
         yield name
 
 
-def _relative(path: str) -> str:
-    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
+def _relative(value: Any) -> Any:
+    """The value without the working directory in its paths."""
+    if isinstance(value, list):
+        return [_relative(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _relative(each) for key, each in value.items()}
+    if isinstance(value, str) and Path(value).is_relative_to(Path.cwd()):
+        return str(Path(value).relative_to(Path.cwd()))
+    return value
 
 
 def _not_in_the_subject(objects: list[Object], hpa: str) -> list[Object]:

@@ -11,15 +11,17 @@ from ..._names import nearest
 from ..load.profiles import read_profile
 from ..load.remote import origin
 from ..load.remote.job import LOAD_NODES
+from ..load.source import load_of
 from ..model import kinds
 from ..model.setting import setting
 from ..model.stages import SHIPPED, stages_of
+from ..model.traffic import TrafficSettings
 from .playbook import Playbook
 from .providers.base import Provider
 
 
 @dataclass(frozen=True)
-class LoadSettings:
+class LoadSettings(TrafficSettings):
     profile: str | None = setting(
         kinds.TEXT,
         "V(quick), V(step), V(spike), V(rampup), or a YAML file with stages. By default V(quick), or V(rampup) for "
@@ -30,7 +32,7 @@ class LoadSettings:
     stages: list[dict[str, Any]] | None = setting(
         kinds.list_of(kinds.DICTIONARY),
         "The load, in place of a profile. Each stage has C(duration), C(rate) or C(users), and perhaps C(drain) or "
-        "C(evict).",
+        "C(evict). A C(rate) may ramp C(to) another, and have C(arrivals) of V(poisson) with a C(seed).",
         sweepable=True,
     )
     locustfile: str | None = setting(
@@ -64,6 +66,12 @@ class LoadSettings:
         "providers on Google Cloud add nodes for them.",
     )
     needs_nodes_for: int = 0  # So many workers run on nodes that the provider is to add.
+    traffic_read_as: str | None = None  # How the traffic's file was read.
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """For a module that generates the load. It reads a traffic file itself, since a curve can be large."""
+        return {"stages": None if self.traffic else self.stages, "traffic": self.traffic, "locustfile": self.locustfile}
 
     @property
     def drains(self) -> bool:
@@ -76,13 +84,27 @@ class LoadSettings:
 
 def with_stages(load: LoadSettings, default_profile: str, playbook: Playbook) -> LoadSettings:
     """With the profile's stages, or those given, checked. There are none where a locustfile's shape gives them."""
-    if load.stages is not None and load.profile:
-        raise InputError("hpa_bench_profile and hpa_bench_stages both give the load. Set only one.")
+    sources = [name for name in ("profile", "stages", "traffic") if getattr(load, name) is not None]
+    if len(sources) > 1:
+        raise InputError(f"hpa_bench_{sources[0]} and hpa_bench_{sources[1]} both give the load. Set only one.")
+    if load.traffic:
+        return load
     if load.stages is None and not load.locustfile:
         load = replace(load, profile=load.profile or default_profile)
     given = _profile(load.profile, playbook) if load.profile else load.stages
     stages = stages_of(given, load.locustfile, load.profile or "hpa_bench_stages")
     return replace(load, stages=[dict(stage.as_data()) for stage in stages])
+
+
+def with_traffic_read(load: LoadSettings, playbook: Playbook) -> LoadSettings:
+    """With the file's absolute path, the one stage that plays it, and how it was read."""
+    if not load.traffic:
+        return load
+    path = playbook.find(load.traffic["file"], "file")
+    if not path:
+        raise InputError(f"hpa_bench_traffic names {load.traffic['file']}, which is not a file.")
+    read = load_of({"traffic": load.traffic | {"file": path}}, "hpa_bench_")
+    return replace(load, traffic=read.traffic, stages=read.stage_settings, traffic_read_as=read.description)
 
 
 def _profile(name: str, playbook: Playbook) -> Any:

@@ -19,6 +19,7 @@ def of_plan(plan: Plan, *, teardown: bool = False) -> dict[str, Any]:
     settings = plan.settings
     found = _of_variant(plan.variants[0]) | {
         "load_pool": settings.load.needs_nodes_for,
+        "traffic_read_as": settings.load.traffic_read_as,
         "judged_by": asdict(plan.judged_by),
         "google": None,
         "runs": [of_run(plan, run) for run in plan.runs],

@@ -79,6 +79,7 @@ def _completed(settings: Settings, playbook: Playbook, *, teardown: bool) -> Set
         return settings
     _require_opt_in(settings)
     settings = replace(settings, request=with_request_files_found(settings.request, settings.load.locustfile, playbook))
+    settings = replace(settings, load=load.with_traffic_read(settings.load, playbook))
     settings = replace(settings, load=load.with_origin(settings.load, settings.provider, playbook))
     return replace(settings, provider=settings.provider.for_benchmark(settings))
 

@@ -34,6 +34,9 @@ def read_settings(context: Context) -> Result:
         settings = plan.settings
         folder = {f"the folder {settings.results.run_dir}": "choose another hpa_bench_run_id"}
         lock(folder | settings.provider.locks(settings.cluster_spec), context.playbook.pid)
+    for description in dict.fromkeys(each.settings.load.traffic_read_as for each in plan.variants):
+        if description:
+            context.task.say(description)
     pending = resume.pending(plan)
     context.task.say(progress.outlook(plan, pending))
     if not context.task.check_mode:
@@ -100,7 +103,7 @@ def _check_generator(plan: Plan, playbook: Playbook) -> None:
     for variant in plan.variants:
         load, request = variant.settings.load, variant.settings.request
         if load.locustfile or not loads:
-            options = {"stages": load.stages, "locustfile": load.locustfile, "request_timeout": request.request_timeout}
+            options = load.options | {"request_timeout": request.request_timeout}
             loads[json.dumps(options)] = options
     for options in loads.values():
         playbook.call("hpa_generator", options)

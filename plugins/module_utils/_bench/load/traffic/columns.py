@@ -1,9 +1,9 @@
 """Tells what a table's rows are, and makes a trace of them.
 
-    a column for each series      rows of series, time and value      a row for each request
-    Time      web  api            series  time      value             time          status
-    18:00:00  12   3              web     18:00:00  12                18:00:00.113  200
-    18:00:15  14   2              api     18:00:00  3                 18:00:00.871  200
+a column for each series      rows of series, time and value      a row for each request
+Time      web  api            series  time      value             time          status
+18:00:00  12   3              web     18:00:00  12                18:00:00.113  200
+18:00:15  14   2              api     18:00:00  3                 18:00:00.871  200
 """
 
 from __future__ import annotations
@@ -24,13 +24,20 @@ _SAMPLE_CELLS = 50
 _MIN_REQUESTS = 20
 _ON_GRID = 0.8
 _TRAFFIC_NAME = re.compile(r"values?|requests|reqs?|hits|traffic|load|total|sum", re.IGNORECASE)
+# Words in the name of a column that describes one request.
+_OF_A_REQUEST = re.compile(
+    r"status|code|method|path|url|uri|route|endpoint|host|client|user|agent|addr|latency|duration|elapsed|response"
+    r"|bytes|size|length|token|(?<![a-z])(ip|id|ms)(?![a-z])",
+    re.IGNORECASE,
+)
 _LABEL_NAME = re.compile(r"series|metric|group|query|name|(http.?)?(status|code|status.?code)|port", re.IGNORECASE)
 
 
 def trace_of(table: Table, traffic: Traffic) -> Trace:
     times, calendar = read_times(table.time.cells, table.lines, table.time.name, traffic)
     numeric = [column for column in table.others if _is_numeric(column)]
-    if traffic.unit == "request" or not (traffic.unit or traffic.series) and _is_log(times, table, numeric):  # noqa: RUF021
+    is_open = not traffic.unit and not traffic.series
+    if traffic.unit == "request" or (is_open and _is_log(times, table, numeric)):
         return Trace(requests=times, calendar=calendar)
     if not numeric:
         raise traffic.error(
@@ -59,12 +66,12 @@ def _is_numeric(column: Column) -> bool:
 
 def _is_log(times: list[float], table: Table, numeric: list[Column]) -> bool:
     """Whether each row is clearly one request. In doubt it is not, and the question about the unit follows."""
-    if not table.others:
-        return not _is_sampled(times)
     if any(_names_traffic(column) for column in table.others):
         return False
     if not numeric:
         return not _is_sampled(times)
+    if not all(_OF_A_REQUEST.search(column.name) for column in numeric):
+        return False
     measured = [time for time, cell in zip(times, numeric[0].cells, strict=True) if not cells.is_missing(cell)]
     return len(measured) >= _MIN_REQUESTS and not _is_sampled(measured)
 

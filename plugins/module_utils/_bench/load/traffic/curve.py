@@ -19,7 +19,7 @@ _RESOLUTION_SECONDS = 1
 
 
 class Span(NamedTuple):
-    """Requests that are spread evenly over a part of the file's time. One row of a log takes no time."""
+    """Requests that are spread evenly over a part of the file's time. At an exact time, they take none."""
 
     start: float
     end: float

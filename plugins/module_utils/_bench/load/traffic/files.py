@@ -23,7 +23,8 @@ from .table import Column, Table, read_table, table_of_records
 from .times import seconds_of
 from .trace import Calendar, Series, Trace
 
-MAX_BYTES = 128 << 20
+MAX_BYTES = 64 << 20
+MAX_LINES = 1_000_000
 # The Common Log Format of Apache and nginx: host, identity, user, [time].
 _ACCESS_LINE = re.compile(r"\S+ \S+ \S+ (?:\S+ )?\[(\d\d/\w{3}/\d{4}:[^\]]+)\]")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
@@ -47,6 +48,8 @@ def _text(traffic: Traffic) -> str:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     if len(content) > MAX_BYTES:
         raise traffic.error(f"is larger than the limit of {MAX_BYTES >> 20} MiB. Export less time, or fewer series.")
+    if content.count(b"\n") > MAX_LINES:
+        raise traffic.error(f"has more than the limit of {MAX_LINES:,} lines. Export less time, or counts.")
     decoded = charset_normalizer.from_bytes(content).best()
     if decoded is None:
         raise traffic.error("is no text. Save a spreadsheet as CSV.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import functools
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -75,9 +76,12 @@ def _replay(traffic: Traffic, version: tuple[int, int]) -> Replay:
 def _read_requests(trace: Trace, traffic: Traffic) -> _Reading:
     if traffic.series:
         raise traffic.error(f"has a row for each request, and no series. Leave {traffic.option}.series out.")
-    whole = Window(math.floor(min(trace.requests)), math.floor(max(trace.requests)) + 1)
-    spans = [Span(time, time, 1) for time in trace.requests]
-    description = f"{words.count(len(spans), 'row')}, read as one request each"
+    counts = Counter(trace.requests)
+    # Requests whose times are whole minutes or seconds came at some time within those. They are spread over it.
+    precision = next((size for size in (60, 1) if not any(time % size for time in counts)), 0)
+    whole = Window(math.floor(min(counts)), math.floor(max(counts)) + max(precision, 1))
+    spans = [Span(time, time + precision, count) for time, count in counts.items()]
+    description = f"{words.count(len(trace.requests), 'row')}, read as one request each"
     return _Reading(spans, window_of(whole, 1, trace.calendar, traffic), 0, description)
 
 
@@ -91,7 +95,8 @@ def _read_series(trace: Trace, traffic: Traffic) -> _Reading:
     times = {time for series in chosen for time, _ in series.points}
     whole = Window(min(times), max(times) + (0 if unit == "counter" else interval))
     window = window_of(whole, interval, trace.calendar, traffic)
-    spans = [span for series in chosen for span in spans_of(_checked(series, window, trace, traffic), unit, interval)]
+    every_span = (span for each in chosen for span in spans_of(_checked(each, window, trace, traffic), unit, interval))
+    spans = [span for span in every_span if span.end > window.start and span.start < window.end]
 
     names = listed([each.name for each in chosen])
     source = names if len(chosen) == 1 else f"{len(chosen):,} series that are summed ({names})"

@@ -21,6 +21,7 @@ _TIME_NAME = re.compile(
     r"time|date|period|label|created|(?<![a-z])(t|ts|at|start|offset|elapsed|(second|minute|hour)s?)(?![a-z])",
     re.IGNORECASE,
 )
+_TIME_OF_DAY = re.compile(r"\d\d?:[\d:.,]+( ?[AaPp][Mm])?")
 
 # A line's number, and its cells.
 Row = tuple[int, list[str]]
@@ -148,10 +149,9 @@ def _with_time_of_day(time: Column, others: list[Column]) -> tuple[Column, list[
     """Join a column of dates and one of times of day."""
     for other in others:
         date, clock = (other, time) if ":" in time.cells[0] else (time, other)
-        if re.fullmatch(r"\d\d?:[\d:.,]+( ?[AaPp][Mm])?", clock.cells[0]) and ":" not in date.cells[0]:  # noqa: SIM102
-            if times.is_date(date.cells[0]):
-                cells = [" ".join(pair) for pair in zip(date.cells, clock.cells, strict=True)]
-                return Column(time.name, cells), [each for each in others if each is not other]
+        if _TIME_OF_DAY.fullmatch(clock.cells[0]) and ":" not in date.cells[0] and times.is_date(date.cells[0]):
+            cells = [" ".join(pair) for pair in zip(date.cells, clock.cells, strict=True)]
+            return Column(time.name, cells), [each for each in others if each is not other]
     return time, others
 
 
@@ -162,5 +162,6 @@ def _no_times(sample: Sequence[Row], traffic: Traffic) -> Exception:
     if len(sample) < 2:
         return traffic.error("has no rows of data.")
     return traffic.error(
-        f"has no column of times, such as 2026-03-14 18:00:00 or 1773511200. If it has, set {traffic.option}.time_column."
+        f"has no column of times, such as 2026-03-14 18:00:00 or 1773511200. "
+        f"If it has, set {traffic.option}.time_column."
     )

@@ -59,7 +59,7 @@ def read_times(cells: Sequence[str], lines: Sequence[int], name: str, traffic: T
     first = _date(cells[0], calendar.day_first)
     if first.date() == _NO_DATE.date() and times != sorted(times):
         raise traffic.error("has times of day that are not in order, and no dates. Export it with dates.")
-    return times, Calendar(first.tzinfo or UTC, calendar.day_first)
+    return times, Calendar(first.tzinfo or UTC, calendar.day_first, first.strftime("%z").replace("+0000", "UTC"))
 
 
 def seconds_of(text: str, calendar: Calendar, day: datetime = _NO_DATE) -> float:
@@ -79,7 +79,8 @@ def shown(seconds: float, calendar: Calendar) -> str:
     if calendar.elapsed_unit:
         return f"{seconds / calendar.elapsed_unit:.12g}"
     date = datetime.fromtimestamp(seconds, calendar.zone)
-    return date.strftime("%H:%M:%S" if date.date() == _NO_DATE.date() else "%Y-%m-%d %H:%M:%S")
+    text = date.strftime("%H:%M:%S" if date.date() == _NO_DATE.date() else "%Y-%m-%d %H:%M:%S")
+    return f"{text} {calendar.zone_name}".rstrip()
 
 
 def _number(text: str) -> float:

@@ -28,6 +28,7 @@ class Calendar:
 
     zone: tzinfo = UTC
     day_first: bool = False
+    zone_name: str = "UTC"  # Empty if the file names none.
     elapsed_unit: float | None = None  # In seconds, if the times are plain numbers and no dates.
 
 

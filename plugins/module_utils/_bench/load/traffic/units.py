@@ -18,7 +18,8 @@ WORDING = {
     "counter": "a running total",
 }
 _THINGS = r"(req\w*|ops?|operations|hits|calls|queries|events|msgs?|messages|transactions|c|r|count)"
-_PER = rf"(^|[(\[]|\b{_THINGS}\)?) ?(/|per|a) ?"
+# What stands before the unit of time. A name that only begins with a slash is a route, such as /m/home.
+_PER = rf"(([(\[]|\b{_THINGS}\)?) ?(/|per|(?<= )an? ) ?|^per |^/(?=(s|sec|min)$))"
 _RATES = {
     "per_minute": re.compile(rf"{_PER}(m|min|minute)\b|\b(rpm|qpm|opm|cpm|reqpm)\b"),
     "per_hour": re.compile(rf"{_PER}(h|hr|hour)\b|\brph\b"),
@@ -96,7 +97,9 @@ def _seldom_falls(series: Series) -> bool:
 
 
 def _keeps_rising(series: Series) -> bool:
-    return len(series.points) >= _MIN_RISING and len({value for _, value in series.points}) > 2 and _seldom_falls(series)
+    return (
+        len(series.points) >= _MIN_RISING and len({value for _, value in series.points}) > 2 and _seldom_falls(series)
+    )
 
 
 def _ask(chosen: Sequence[Series], interval: float, traffic: Traffic) -> str:

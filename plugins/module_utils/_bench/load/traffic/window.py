@@ -27,7 +27,9 @@ class Window(NamedTuple):
 
 def window_of(whole: Window, interval: float, calendar: Calendar, traffic: Traffic) -> Window:
     """It may reach past the file by one interval, since people round."""
-    start = whole.start if traffic.start is None else _moment("start", traffic.start, whole.start, whole, calendar, traffic)
+    start = (
+        whole.start if traffic.start is None else _moment("start", traffic.start, whole.start, whole, calendar, traffic)
+    )
     end = whole.end if traffic.end is None else _moment("end", traffic.end, start, whole, calendar, traffic)
     if traffic.duration:
         end = start + traffic.duration

@@ -46,6 +46,7 @@ def settings(timeline: Timeline) -> Facts:
     given = timeline.record.header["settings"]
     facts = {name: value for name, value in sorted(given.items()) if name not in _HIDDEN_SETTINGS}
     facts["stages"] = "\n".join(map(_stage, facts.get("stages") or ()))
+    facts["traffic"] = dig(given, "traffic", "read_as")
     return _stated(facts)
 
 
@@ -60,8 +61,12 @@ def _pairs(amounts: Mapping[str, Any]) -> str:
 def _stage(stage: Mapping[str, Any]) -> str:
     """Such as `30/s for 60 s, evict 50%`."""
     load = f"{stage['rate']:g}/s" if "rate" in stage else words.count(stage["users"], "user")
+    if "to" in stage:
+        load += f" to {stage['to']:g}/s"
+    if "curve_digest" in stage:
+        load = f"a replay with a mean of {words.number(stage['rate'])}/s"
     parts = [f"{load} for {stage['duration']:g} s"]
     for name, value in stage.items():
-        if name not in ("duration", "rate", "users", "spawn_rate"):
+        if name not in ("duration", "rate", "to", "curve_digest", "users", "spawn_rate"):
             parts.append(name if value is True else f"{name} {words.setting(value)}")
     return ", ".join(parts)
