@@ -11,7 +11,7 @@ options:
       - The load. Each stage has a C(duration), in seconds or such as C(2m), and either C(rate) or C(users).
       - C(rate) is open loop. That many requests leave each second whatever the server does, and latency counts from
         the scheduled time.
-      - With C(to) the rate changes linearly to that value. Without a C(rate) the ramp begins where the last stage ended.
+      - With C(to) the rate changes linearly to that value. Without a C(rate) it begins where the last stage ended.
       - "C(arrivals: poisson) spaces a stage's requests at random, by its C(seed). Their number stays the same."
       - C(users) is closed loop. Each user sends at most a request a second. C(spawn_rate), by default 100, is how many
         start or stop in a second.
