@@ -27,6 +27,7 @@ from plugins.module_utils._bench.model.record import Record
 from plugins.module_utils._bench.output.html import headline
 from plugins.module_utils._bench.workload import programs
 from plugins.module_utils._local.cache import default_cache
+from plugins.module_utils._local.programs import kubectl
 from plugins.module_utils._local.wait import Waiter
 from plugins.module_utils._task import Task
 
@@ -94,13 +95,19 @@ def _install(kubeconfig: str, scratch: Path) -> None:
 @contextlib.contextmanager
 def _watching(kubeconfig: str) -> Iterator[list[tuple[float, int]]]:
     """Gives the Deployment's wanted replicas, each with the time at which kubectl printed it."""
-    command = [str(_kubectl()), "--kubeconfig", kubeconfig, "--namespace", NAMESPACE, "get", "deployment", NAME, "-w"]
-    command.append('--output=jsonpath={.spec.replicas}{"\\n"}')
+    command = [
+        str(kubectl(default_cache())),
+        "--kubeconfig",
+        kubeconfig,
+        "--namespace",
+        NAMESPACE,
+    ]
+    command += ["get", "deployment", NAME, "-w", '--output=jsonpath={.spec.replicas}{"\\n"}']
     seen: list[tuple[float, int]] = []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as kubectl:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watcher:
 
         def read() -> None:
-            for line in kubectl.stdout or ():
+            for line in watcher.stdout or ():
                 seen.append((time.time(), int(line)))
 
         reader = threading.Thread(target=read)
@@ -108,7 +115,7 @@ def _watching(kubeconfig: str) -> Iterator[list[tuple[float, int]]]:
         try:
             yield seen
         finally:
-            kubectl.terminate()
+            watcher.terminate()
             reader.join()
 
 
