@@ -20,6 +20,7 @@ extends_documentation_fragment:
   - scalebench.kube.guard
   - scalebench.kube.load
   - scalebench.kube.request
+  - scalebench.kube.traffic
 attributes:
   check_mode:
     description: Checks the options, and sends no load.
@@ -158,6 +159,15 @@ EXAMPLES = r"""
       - {duration: 1m, rate: 5}
       - {duration: 5m, rate: 200}
     run_dir: results/socks
+
+- name: Replay two hours of a Grafana export in ten minutes, with a peak of 200 requests a second
+  scalebench.kube.hpa_measure:
+    namespace: shop
+    hpa: web
+    deployed: true
+    service: web
+    traffic: {file: friday.csv, start: "2026-03-13 18:00", duration: 2h, speed: 12, peak: 200}
+    run_dir: results/friday
 """
 
 RETURN = r"""
@@ -169,6 +179,10 @@ nodes:
   description: How many nodes the cluster had in the steady state.
   returned: when load was sent
   type: int
+traffic_read_as:
+  description: How the file was read, with its points, unit, peak and duration.
+  returned: with O(traffic)
+  type: str
 guard_tripped:
   description: True, with the limit that was passed in the message.
   returned: when the guard stopped the load
@@ -194,6 +208,9 @@ def run(params: Params, task: Task) -> Result:
     job = job_of(params)
     changed = not already_measured(job)
     result = {"changed": changed, "record": str(job.directory / FILE_NAME)}
+    if job.traffic_read_as:
+        task.say(job.traffic_read_as)
+        result["traffic_read_as"] = job.traffic_read_as
     if changed and not task.check_mode:
         result["nodes"] = Measurement(Client.from_params(params, task), job).run()
     return result

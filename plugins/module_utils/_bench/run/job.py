@@ -10,6 +10,7 @@ from typing import Any
 from ..._errors import InputError
 from ..load.remote.origin import Origin, origin_of
 from ..load.request_files import files_identity, with_files_read
+from ..load.source import Load, load_of
 from ..model.endpoints import public_endpoints
 from ..model.guard import GuardLimits
 from ..model.lines import Identity, RunLine
@@ -17,7 +18,7 @@ from ..model.record import FILE_NAME, FORMAT, Record
 from ..model.request import Request
 from ..model.secrets import file_digest, masked
 from ..model.setting import identity, read
-from ..model.stages import Stage, stages_of
+from ..model.stages import Stage
 from ..workload.manifests import Workload
 
 
@@ -26,6 +27,7 @@ class Job:
     workload: Workload
     request: Request  # Its URL is empty when the Service gives the address.
     stages: list[Stage]
+    traffic_read_as: str | None
     locustfile: str | None
     origin: Origin
     guard: GuardLimits
@@ -67,14 +69,15 @@ def job_of(params: Mapping[str, Any]) -> Job:
         raise InputError("tail_timeout must be 0 or more.")
     if params["start_delay_period"] is not None and params["start_delay_period"] < params["start_delay"]:
         raise InputError("start_delay_period must be at least start_delay.")
-    stages = stages_of(params["stages"], params["locustfile"])
+    load = load_of(params)
     origin = origin_of(params)
     directory = Path(params["run_dir"])
     service = None if request.url else params["service"]
     return Job(
         workload=Workload(params["namespace"], params["hpa"], service, params["port"] or None),
         request=request,
-        stages=stages,
+        stages=load.stages,
+        traffic_read_as=load.description,
         locustfile=params["locustfile"] or None,
         origin=origin,
         guard=read(GuardLimits, params),
@@ -89,12 +92,12 @@ def job_of(params: Mapping[str, Any]) -> Job:
         run_id=params["run_id"] or directory.name,
         owner=params["owner"],
         metadata=params["metadata"],
-        settings=_settings(params, request, stages),
-        identity=_identity(params, request),
+        settings=_settings(params, request, load),
+        identity=_identity(params, request, load),
     )
 
 
-def _settings(params: Mapping[str, Any], request: Request, stages: list[Stage]) -> dict[str, Any]:
+def _settings(params: Mapping[str, Any], request: Request, load: Load) -> dict[str, Any]:
     """A task that is run again finds its work done by these, so they stay as they are from release to release."""
     own = ("namespace", "hpa", "service", "port", "keep_alive", "locustfile")
     settings = {key: params[key] for key in own}
@@ -106,10 +109,13 @@ def _settings(params: Mapping[str, Any], request: Request, stages: list[Stage]) 
         settings |= {key: params[key] for key in ("load_from", "load_workers")}
     if params["deployed"]:
         settings["deployed"] = f"{params['namespace']}/{params['hpa']}"
-    return {**settings, **params["settings"], "stages": [stage.as_data() for stage in stages]}
+    settings |= params["settings"] | {"stages": load.stage_settings}
+    if load.traffic:
+        settings["traffic"] = load.traffic | {"read_as": load.description}
+    return settings
 
 
-def _identity(params: Mapping[str, Any], request: Request) -> Identity:
+def _identity(params: Mapping[str, Any], request: Request, load: Load) -> Identity:
     """What the settings hide of the request, or give only as a path, counts by its digest."""
     given = params["identity"] or {"settings": {}, "ignored": []}
     content = file_digest(params["locustfile"]) if params["locustfile"] else None
@@ -118,7 +124,10 @@ def _identity(params: Mapping[str, Any], request: Request) -> Identity:
         own["request_files"] = files_identity(request)
     else:
         del own["requests"]  # So that a record from before that setting is still found to be this task's work.
-    return {"settings": own | given["settings"], "ignored": given["ignored"]}
+    settings = own | given["settings"]
+    if load.traffic:  # What is played counts, also if the file has changed since a series was planned.
+        settings = {"traffic": None} | settings | {"stages": load.stage_settings}
+    return {"settings": settings, "ignored": given["ignored"]}
 
 
 def already_measured(job: Job) -> bool:
