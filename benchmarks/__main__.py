@@ -3,7 +3,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from . import analysis, drain, fresh, generator, instrument, jobs, observer, rate, scale
+from . import analysis, curve, drain, fresh, generator, instrument, jobs, observer, rate, scale, world_cup
 
 BENCHMARKS = {
     "fresh": fresh.run,
@@ -12,6 +12,8 @@ BENCHMARKS = {
     "stall": generator.stall,
     "k6": generator.agreement,
     "rate": rate.run,
+    "curve": curve.run,
+    "world-cup": world_cup.run,
     "observer": observer.run,
     "scale": scale.observer,
     "memory": scale.memory,
@@ -28,7 +30,11 @@ BENCHMARKS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make figures ARGS=", description="Measure the project's figures.")
     parser.add_argument("names", nargs="*", metavar="name", help=f"any of {', '.join(BENCHMARKS)}; by default all")
-    names = parser.parse_args().names or list(BENCHMARKS)
+    names = parser.parse_args().names
+    if not names and not world_cup.TRACE:
+        print(f"Leaving out world-cup. {world_cup.WHERE}")
+        del BENCHMARKS["world-cup"]
+    names = names or list(BENCHMARKS)
     if unknown := set(names) - BENCHMARKS.keys():
         parser.error(f"unknown: {', '.join(unknown)}")
     met = True

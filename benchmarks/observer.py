@@ -48,11 +48,13 @@ class Write:
 
 
 @contextlib.contextmanager
-def local_cluster_up() -> Iterator[str]:
+def local_cluster_up(options: str = "") -> Iterator[str]:
+    """Gives its kubeconfig. `options` are those of local_cluster, as in `nodes=2`."""
+
     def converge(state: str) -> str:
         become = ["--become"] if os.geteuid() else []
         command = [str(Path(sys.executable).with_name("ansible")), "localhost", *become, "-m"]
-        command += ["scalebench.kube.local_cluster", "-a", f"name=figures state={state}"]
+        command += ["scalebench.kube.local_cluster", "-a", f"name=figures state={state} {options}"]
         return subprocess.check_output(command, cwd=ROOT, text=True, stdin=subprocess.DEVNULL)
 
     try:
