@@ -26,6 +26,8 @@ from ..model.record import Line, Record
 _MAX_REPLAY_SECONDS = 1
 _MIN_REPLAY_SECONDS = 0.1
 _BRIEF_SECONDS = 2
+# A change that is this much late is as exact as any other.
+_NEGLIGIBLE_SECONDS = 0.05
 _at = itemgetter("at")
 
 
@@ -38,7 +40,7 @@ class Gap:
     end: float
     reason: str
     resumed: bool = False  # No change was lost.
-    delayed: bool = False  # Some change came with the replay.
+    delayed: bool = False  # Some change came with the replay, and may be noticeably late.
 
     @property
     def is_brief_pause(self) -> bool:
@@ -79,7 +81,8 @@ def find_gaps(record: Record, source: Source) -> Iterator[Gap]:
         following = losses_by_connection.get(index + 1)
         held = following is None or following[0]["at"] > end + _MAX_REPLAY_SECONDS
         resumed = connections[index].get("resumed", seems_resumed) and held
-        yield Gap(source, start, end, reason, resumed, delayed=bool(replay))
+        delayed = bool(replay) and end - start > _NEGLIGIBLE_SECONDS
+        yield Gap(source, start, end, reason, resumed, delayed)
 
 
 def _between(lines: Sequence[Line], start: float, end: float) -> Sequence[Line]:

@@ -59,6 +59,5 @@ class Starvation:
             return []
         return [
             f"Other work on this machine kept CPU from the pods in {self._outside_and_starved:.0f} of the "
-            f"{self._outside:.0f} s in which the workload was outside the objective. Stop that work, or start it with "
-            "nice, and run again."
+            f"{self._outside:.0f} s in which the workload was outside the objective. Stop that work, and run again."
         ]

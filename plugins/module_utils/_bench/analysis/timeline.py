@@ -64,6 +64,11 @@ class Timeline:
         """The share of the load's time in which all watches were connected."""
         return 1 - self._share_of(self.gaps) if self.has_load else None
 
+    @property
+    def outage_share(self) -> float:
+        """The share of the load's time in which a watch was disconnected, other than for a brief pause."""
+        return self._share_of(gap for gap in self.gaps if not gap.is_brief_pause)
+
     def gap_share(self, *sources: Source) -> float:
         """The share of the load's time in which any of these watches may have missed a change, or got it much later."""
         return self._share_of(gap for gap in self._telling_gaps if gap.source in sources and not gap.is_brief_pause)

@@ -41,8 +41,9 @@ def _bad_ending(record: Record) -> Iterator[str]:
 
 
 def _low_coverage(timeline: Timeline) -> Iterator[str]:
+    """Brief pauses lose nothing, however often a proxy forces one."""
     coverage = timeline.coverage
-    if coverage is not None and coverage < MIN_COVERAGE:
+    if coverage is not None and 1 - timeline.outage_share < MIN_COVERAGE:
         longest = max(timeline.gaps, key=lambda gap: min(gap.end, timeline.end) - gap.start)
         yield (
             f"The watches were connected for {coverage:.1%} of the load, and {MIN_COVERAGE:.0%} is needed. "
