@@ -3,12 +3,13 @@ from __future__ import annotations
 import argparse
 import sys
 
-from . import analysis, curve, drain, fresh, generator, instrument, jobs, observer, rate, scale, world_cup
+from . import analysis, curve, drain, fresh, generator, instrument, jobs, model, observer, rate, scale, world_cup
 
 BENCHMARKS = {
     "fresh": fresh.run,
     "readiness": instrument.readiness,
     "sync-period": instrument.sync_period,
+    "model": model.run,
     "stall": generator.stall,
     "k6": generator.agreement,
     "rate": rate.run,

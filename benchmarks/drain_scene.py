@@ -60,7 +60,7 @@ class Figures:
         )
 
 
-def _support(name: str) -> Any:
+def support(name: str) -> Any:
     """The tests' helpers, which import the collection by its name."""
     if (collections := str(ROOT / "collections")) not in sys.path:
         sys.path.append(collections)
@@ -70,7 +70,7 @@ def _support(name: str) -> Any:
 @contextlib.contextmanager
 def control_plane() -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as scratch:
-        plane = _support("control_plane").ControlPlane(Path(scratch))
+        plane = support("control_plane").ControlPlane(Path(scratch))
         plane.start()
         try:
             yield plane
@@ -100,11 +100,11 @@ def measure(
     midway: Callable[[], None] | None = None,
 ) -> Figures:
     """Fill the nodes, and drain them to spare ones. `midway` is called once a third of the pods are gone."""
-    disruption, namespace = _support("disruption"), f"drain-{secrets.token_hex(3)}"
+    disruption, namespace = support("disruption"), f"drain-{secrets.token_hex(3)}"
     client, outside = (disruption.connect(plane.kubeconfig, host) for host in (None, witness_at))
     workloads = disruption.Workloads(client, namespace)
     nodes, spare = ([f"{namespace}-{kind}{n}" for n in range(shape.nodes)] for kind in ("old", "new"))
-    with _support("kubelet").Kubelet(client, namespace, nodes + spare) as kubelet:
+    with support("kubelet").Kubelet(client, namespace, nodes + spare) as kubelet:
         kubelet.targets = nodes
         for number in range(shape.budgets):
             workloads.app(f"app{number}", shape.pods_each)

@@ -1,0 +1,1 @@
+"""A model of a cluster under load, whose true figures are known."""
