@@ -84,6 +84,26 @@ def test_the_api_server_restarts(bench, client):
     run.assert_nothing_is_left(client)
 
 
+def test_somebody_scales_restarts_and_edits_under_load(bench, client, api):
+    run = bench(stages=[{"duration": 25, "rate": 1}], fib_n=5)
+    deployment = f"/apis/apps/v1/namespaces/{run.name}/deployments/fib"
+    restart = {"template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": "now"}}}}
+    changes = {
+        2: (f"{deployment}/scale", {"replicas": 2}),
+        8: (deployment, restart),
+        20: (f"/apis/autoscaling/v2/namespaces/{run.name}/horizontalpodautoscalers/fib", {"maxReplicas": 5}),
+    }
+    with run.playing():
+        for second, (path, spec) in changes.items():
+            run.until(lambda second=second: seconds_of_load(run.run_dir) >= second)
+            api("PATCH", path, body={"spec": spec}, content_type=MERGE)
+    summary = summary_of(run.run_dir)
+    assert [each["kind"] for each in summary["interferences"]] == ["scaled_by_other", "rollout", "hpa_edited"]
+    assert (summary["scalings"][0]["cause"], summary["steps"][0]["decision_s"]) == ("other", None)
+    assert "maxReplicas from 2 to 5" in run.output
+    run.assert_nothing_is_left(client)
+
+
 def test_the_metrics_api_goes_away(bench, client, api):
     def point_to(service):
         api("PATCH", METRICS, body={"spec": {"service": service}}, content_type=MERGE)

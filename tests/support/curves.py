@@ -32,14 +32,16 @@ def curve_record(stages, *more, slow=(), background=0):
 
 
 def _scaling(rates, background):
-    pods = ["old"]
+    pods, before = ["old"], 1
     for at in range(15, len(rates), 15):
-        cores = (sum(rates[max(at - 17, 0) : at - 2]) / 15 + background) / 100 / len(pods)
+        window = [(rates[index] if index >= 0 else 0) + background for index in range(at - 17, at - 2)]
+        changed = 6 if before < len(pods) else 2  # Seconds into the window.
+        cores = (sum(window[:changed]) / before + sum(window[changed:]) / len(pods)) / 1500
         usage = [{"pod": name, "until": T + at - 2, "window_s": 15, "cpu": {"web": cores}} for name in pods]
         yield line("usage", at - 1, pods=usage)
-        ratio = cores / 0.1
+        ratio, before = sum(window) / 150 / len(pods), len(pods)
         wanted = len(pods) if abs(ratio - 1) <= 0.1 else math.ceil(ratio * len(pods))
-        yield reading(at + 0.01, int(cores * 500)) | {"desired": wanted}
+        yield reading(at + 0.01, int(ratio * 50)) | {"desired": wanted}
         if wanted != len(pods):
             yield target(at, wanted)
         while len(pods) < wanted:

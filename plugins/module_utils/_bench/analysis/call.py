@@ -88,7 +88,8 @@ class Call:
     # --- The readings
 
     def _beyond_tolerance(self, reading: Reading) -> bool:
-        return self._move.along(reading.ratio - 1) > self._tolerance + 1e-9
+        """One right at the tolerance counts too, since the status shows it rounded."""
+        return self._move.along(reading.ratio - 1) > self._tolerance - 1e-9
 
     @property
     def _due_at_worth(self) -> float:

@@ -16,9 +16,9 @@ from ..model.quantity import amount
 _POD_METRICS = Resource("metrics.k8s.io/v1beta1", "PodMetrics", "pods", namespaced=True)
 _MAX_PODS = 50
 # The readings are spread over the load. They and the watches together stay under a tenth of the requests of a poller.
-_READINGS = 24
+_READINGS = 20
 _MIN_INTERVAL_SECONDS = 5
-_MAX_INTERVAL_SECONDS = 30
+_MAX_INTERVAL_SECONDS = 60
 _UNITS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
