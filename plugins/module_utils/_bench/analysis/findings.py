@@ -17,7 +17,7 @@ from .disruptions import DisruptionSummary
 from .host import Starvation
 from .overall import RunFigures
 from .pods import Life, Mark, summarise_pod, time_in
-from .reaction import StepSummary
+from .reaction import StepSummary, arrival
 from .scalings import ScalingSummary
 from .steps import MAX_CLEAN_STEPS
 from .timeline import ROUNDING_SECONDS, Timeline
@@ -114,15 +114,21 @@ def _what_ended(context: Context, index: int) -> str:
 
 
 def _longest_phase(steps: list[StepSummary]) -> Iterator[Finding]:
-    complete = [step for step in steps if step["first_served_s"] and None not in step["phases"].values()]
+    """On the way to a new pod's first answer or, if answers name no pod, until it was Ready."""
+    until = arrival(steps)
+    served = until.key == "first_served_s"
+    phases = [each for each in figures.of(figures.PHASE, direction="up") if served or each.key != "first_request_s"]
+    complete = [
+        step for step in steps if until.value_in(step) and all(each.value_in(step) is not None for each in phases)
+    ]
     if not complete:
         return
-    step = max(complete, key=lambda step: step["first_served_s"] or 0)
-    phase = max(figures.of(figures.PHASE, direction="up"), key=lambda phase: phase.value_in(step) or 0)
+    step = max(complete, key=lambda step: until.value_in(step) or 0)
+    phase = max(phases, key=lambda phase: phase.value_in(step) or 0)
     yield _finding(
         "longest_phase",
-        f"After the step at {step['at_s']:.0f} s a new pod answered in {step['first_served_s']:.1f} s. "
-        f'The longest phase was "{phase.title}", with {phase.value_in(step):.1f} s.',
+        f"After the step at {step['at_s']:.0f} s a new pod {'answered' if served else 'was Ready'} in "
+        f'{until.value_in(step):.1f} s. The longest phase was "{phase.title}", with {phase.value_in(step):.1f} s.',
     )
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..model import figures
 from ..model.figures import Figure
-from ..model.reasons import Code
-from .reaction import StepSummary
+from .reaction import StepSummary, arrival
 from .steps import MAX_CLEAN_STEPS
 from .summary import Summary
 
@@ -21,12 +20,6 @@ def led_by_scalings(summary: Summary) -> bool:
 def shown_steps(summary: Summary) -> list[StepSummary]:
     """None if they are only the points of a curve."""
     return summary["steps"] if len(summary["steps"]) <= MAX_CLEAN_STEPS else []
-
-
-def arrival(steps: list[StepSummary]) -> Figure:
-    """The figure that says when a new pod was there: its first answer or, if answers name no pod, that it was Ready."""
-    unnamed = any(step["reason_codes"].get("first_served_s") == Code.POD_UNIDENTIFIED for step in steps)
-    return figures.find(figures.STEP, "first_ready_s" if unnamed else "first_served_s")
 
 
 def is_main(figure: Figure, summary: Summary) -> bool:

@@ -21,7 +21,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from ..model.figures import Direction
+from ..model import figures
+from ..model.figures import Direction, Figure
 from ..model.reasons import Code, Explained
 from . import pods
 from .context import Context
@@ -51,6 +52,12 @@ class StepSummary(Explained):
     replicas_before: float | None
     replicas_after: float | None
     phases: dict[str, float | None]  # Those of the step's direction, in order.
+
+
+def arrival(steps: list[StepSummary]) -> Figure:
+    """The figure that says when a new pod was there: its first answer or, if answers name no pod, that it was Ready."""
+    unnamed = any(step["reason_codes"].get("first_served_s") == Code.POD_UNIDENTIFIED for step in steps)
+    return figures.find(figures.STEP, "first_ready_s" if unnamed else "first_served_s")
 
 
 class Reaction:

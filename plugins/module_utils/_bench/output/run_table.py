@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..analysis.leading import led_by_scalings, shown_steps
 from ..analysis.overall import Extremes
 from ..analysis.reaction import StepSummary
 from ..analysis.requests import Requests
@@ -11,21 +12,26 @@ from ..analysis.summary import Summary
 from ..model import figures, words
 from ..model.objective import Objective
 from ..model.reasons import Code
-from . import files
 from .columns import aligned
 from .endpoint_table import endpoint_table
+from .html import headline
+from .scaling_table import scaling_table
 
-_MAX_STEPS = 20
 _MAX_CAUSES = 3
+# The findings tell of a recovery, and the table has the first Ready pod where no answer names its pod.
+_NEED_NO_NOTE = (Code.NEVER_LEFT_OBJECTIVE, Code.NOT_RECOVERED, Code.POD_UNIDENTIFIED)
 
 
 def table(summary: Summary) -> list[str]:
     validity = "valid" if summary["valid"] else "INVALID"
+    if summary["valid"] and summary["interferences"]:
+        validity += ", but was disturbed"
     lines = [f"Run {summary['run_id']} is {validity}.", *summary["invalid_reasons"]]
     if summary["coverage"] is None:  # No load was sent.
         return lines
     findings = [f"- {finding['text']}" for finding in summary["findings"]]
-    for block in (_whole_run(summary), endpoint_table(summary["endpoints"]), _steps(summary["steps"]), findings):
+    endpoints, steps = endpoint_table(summary["endpoints"]), _steps(shown_steps(summary))
+    for block in (_whole_run(summary), endpoints, _worst(summary), steps, scaling_table(summary), findings):
         if block:
             lines += ["", *block]
     return lines
@@ -75,27 +81,30 @@ def _extremes(counts: Extremes) -> str:
     return f"{start} at the start, {peak} at the peak, {end} at the end"
 
 
+def _worst(summary: Summary) -> list[str]:
+    if not led_by_scalings(summary):
+        return []
+    rows = [(tile.title, f"{tile.value or words.NOTHING} ({tile.note})") for tile in headline.of_scalings(summary)]
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in aligned(rows, gap=1)]
+
+
 def _steps(steps: list[StepSummary]) -> list[str]:
     if not steps:
         return []
-    shown = steps[:_MAX_STEPS]
     milestones = [figure for figure in figures.of(figures.STEP) if figure.milestone]
     rows = [["At", "Load", *(figure.title for figure in milestones)]]
-    for step in shown:
+    for step in steps:
         values = (figure.value_in(step) for figure in milestones)
         times = ("-" if value is None else f"{value:.1f} s" for value in values)
         rows.append([f"{step['at_s']:.0f} s", f"{step['load_before']} to {step['load_after']}", *times])
     lines = aligned(rows, right={0, *range(2, len(rows[0]))}, gap=2)
-    lines += [note for step in shown for note in _why_missing(step)]
-    if len(steps) > len(shown):
-        lines.append(f"{len(steps) - len(shown)} more steps are in {files.SUMMARY}.")
-    return lines
+    return lines + [note for step in steps for note in _why_missing(step)]
 
 
 def _why_missing(step: StepSummary) -> Iterator[str]:
-    """A note on the step's first main figure that is missing. The findings tell of its recovery."""
+    """A note on the step's first main figure that is missing."""
     for figure in figures.of(figures.STEP, direction=step["direction"]):
         reason = figure.reason_in(step)
-        if figure.main and reason and reason.code not in (Code.NEVER_LEFT_OBJECTIVE, Code.NOT_RECOVERED):
+        if figure.main and reason and reason.code not in _NEED_NO_NOTE:
             yield f"At {step['at_s']:.0f} s: {reason.text}."
             return

@@ -32,6 +32,7 @@ HEADINGS = {
     "## The whole run": figures.RUN,
     "## Steps": figures.STEP,
     "## Phases": figures.PHASE,
+    "## Scalings": figures.SCALING,
     "## Pods": figures.POD,
     "## Disruptions": figures.DISRUPTION,
     "## Endpoints": figures.ENDPOINT,
@@ -42,9 +43,13 @@ FACTS = {
         *("format", "duration_s", "requests.late", "requests.unsent"),
         *("replicas.start", "replicas.end", "nodes.start", "nodes.end"),
         *("objective.latency_ms", "objective.percentile", "objective.error_rate", "objective.window"),
-        *("cost.prices.core_hour",),
+        *("cost.prices.core_hour", "worst_breach.from_s", "worst_breach.to_s"),
     },
     figures.STEP: {"stage", "at_s", "end_s", "replicas_before", "replicas_after", "late_recovery_s"},
+    figures.SCALING: {
+        *("at_s", "replicas_before", "replicas_after"),
+        *(".".join(phase.path) for phase in figures.of(figures.PHASE)),
+    },
     figures.POD: {"stage", "created_s", "unfinished.seconds"},
     figures.ENDPOINT: set(),
     figures.DISRUPTION: {"stage", "at_s"},
@@ -60,6 +65,7 @@ def parts(found, scope):
     if scope is figures.ENDPOINT:
         return list(found["endpoints"].values())
     lists = {figures.STEP: "steps", figures.PHASE: "steps", figures.POD: "pods", figures.DISRUPTION: "disruptions"}
+    lists[figures.SCALING] = "scalings"
     return found[lists[scope]] if scope in lists else [found]
 
 

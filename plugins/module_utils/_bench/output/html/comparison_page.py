@@ -46,7 +46,8 @@ def comparison_page(comparison: Comparison, directory: Path) -> str:
     content, groups = comparison.content, comparison.groups
     colours = dict(zip((group.name for group in groups), cycle(_COLOURS), strict=False))
     links = _links(content, directory)
-    sections = by_section(content["figures"])
+    # The points of a curve have no main figure.
+    sections = [(title, rows) for title, rows in by_section(content["figures"]) if any(row["main"] for row in rows)]
     ranking = content["ranking"]
     ready = _lines(groups, colours, "ready", stepped=True)
     latency = _lines(groups, colours, "p95", stepped=False)

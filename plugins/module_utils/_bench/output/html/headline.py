@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...analysis.leading import arrival, led_by_scalings
-from ...analysis.reaction import StepSummary
+from ...analysis.leading import led_by_scalings
+from ...analysis.reaction import StepSummary, arrival
 from ...analysis.summary import Summary
 from ...analysis.worst import scale_ups, slowest
 from ...model import figures, words
@@ -45,7 +45,7 @@ def verdict(summary: Summary) -> Verdict:
 
 
 def tiles(summary: Summary) -> list[Tile]:
-    reaction = _of_scalings(summary) if led_by_scalings(summary) else _of_steps(summary)
+    reaction = of_scalings(summary) if led_by_scalings(summary) else _of_steps(summary)
     return [*reaction, _failures(summary), _latency(summary), _replicas(summary)]
 
 
@@ -58,7 +58,7 @@ def _of_steps(summary: Summary) -> list[Tile]:
     ]
 
 
-def _of_scalings(summary: Summary) -> list[Tile]:
+def of_scalings(summary: Summary) -> list[Tile]:
     return [_worst_breach(summary), _slowest_scaling(summary), _longest_lag(summary)]
 
 

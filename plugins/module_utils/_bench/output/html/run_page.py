@@ -7,14 +7,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ...analysis.findings import Finding
+from ...analysis.leading import shown_steps
 from ...analysis.pods import time_in
 from ...analysis.summary import Summary
 from ...analysis.timeline import Timeline
 from ...analysis.tracks import Tracks
 from ...model import figures
 from ...model.figures import Topic
-from . import headline, links, pod_phases, run_setup
-from .charts import GAP, GREY, OUTSIDE, PURPLE, plot
+from . import headline, links, pod_phases, run_setup, scalings_section
+from .charts import GAP, GREY, OUTSIDE, PINK, PURPLE, plot
 from .frame import render
 from .run_charts import run_charts, shared_shapes
 from .run_template import TEMPLATE
@@ -22,7 +23,6 @@ from .waterfall import waterfall
 
 # These keep the page of any run quick to open. summary.json has everything.
 _MAX_POINTS = 10_000
-_MAX_STEPS = 200
 _MAX_PODS = 1000
 _MAX_ROWS = 50
 
@@ -35,7 +35,7 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
     shapes = shared_shapes(summary)
     pods = summary["pods"][:_MAX_PODS]
     return render(
-        TEMPLATE,
+        scalings_section.MACRO + TEMPLATE,
         [plot(chart, summary["duration_s"], shapes) for chart in charts],
         summary=summary,
         nav=links.nav(comparison),
@@ -48,8 +48,9 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
         findings=_findings(summary),
         charts=charts,
         step_s=tracks.step_s,
-        colours={"outside": OUTSIDE, "gap": GAP, "step": GREY, "disruption": PURPLE},
-        waterfalls=[waterfall(step) for step in summary["steps"][:_MAX_STEPS]],
+        colours={"outside": OUTSIDE, "gap": GAP, "step": GREY, "disruption": PURPLE, "interference": PINK},
+        waterfalls=[waterfall(step) for step in shown_steps(summary)],
+        scalings=scalings_section.section(summary["scalings"]),
         disruption_figures=figures.of(figures.DISRUPTION),
         pods=pods,
         pod_phases=[pod_phases.spread(figure, summary["pods"]) for figure in figures.of(figures.POD)],
@@ -67,7 +68,8 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
 
 
 def _findings(summary: Summary) -> list[Finding]:
-    """The findings, without the one that a valid run's verdict already gives."""
+    """The findings, without those that a valid run's verdict already gives."""
     if not summary["valid"]:
         return summary["findings"]
-    return [finding for finding in summary["findings"] if finding["kind"] != "outside_objective"]
+    in_verdict = {"outside_objective", *(each["kind"] for each in summary["interferences"])}
+    return [finding for finding in summary["findings"] if finding["kind"] not in in_verdict]

@@ -54,13 +54,16 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 
 <section id="timeline">
 <div class="head"><h2>Timeline</h2><span class="legend">
-{% if summary.steps %}
+{% if waterfalls %}
 <span><i class="upright" style="--c:{{ colours.step }};--style:dotted"></i>Load changes</span>{% endif %}
 {% if summary.outside_objective %}
 <span><i class="patch" style="--c:{{ colours.outside }}"></i>Outside the objective</span>{% endif %}
 {% if summary.gaps %}<span><i class="patch" style="--c:{{ colours.gap }}"></i>Watch gap</span>{% endif %}
 {% if summary.disruptions %}
 <span><i class="upright" style="--c:{{ colours.disruption }}"></i>Drain or eviction</span>{% endif %}
+{% if summary.interferences %}
+<span><i class="upright" style="--c:{{ colours.interference }};--style:dashed"></i>Something else moved</span>
+{% endif %}
 </span></div>
 <p class="hint">Seconds since the load began.
 {% if step_s > 1 %}Each point covers {{ step_s }} s: the mean of a rate, and the worst of anything else.{% endif %}
@@ -84,9 +87,10 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 {{ bars("phases", fall.phases, fall.seconds) }}{{ bars("marks", fall.milestones, fall.seconds) }}
 </div>
 {% endfor %}
-{{ rest(summary.steps, waterfalls|length, "step") }}
 </section>
 {% endif %}
+
+{{ scalings_table() }}
 
 {% if summary.disruptions %}
 <section id="disruptions"><h2>Disruptions</h2><table class="stacks several">

@@ -11,7 +11,8 @@ from ..scaling_table import describe_cause, slowest_in_order
 
 _MAX_ROWS = 200
 
-SCALINGS = """
+# A macro, for the report's template.
+MACRO = """{% macro scalings_table() %}
 {% if scalings.rows %}
 <section id="scalings"><h2>{{ summary.scalings|length|count("scaling") }}</h2>
 <p class="hint">The lag counts from when the load first called for the change, and ≈ marks one that is estimated from
@@ -36,6 +37,7 @@ Ready last.</p>
 </table></div>{{ rest(summary.scalings, scalings.rows|length, "scaling") }}
 </section>
 {% endif %}
+{% endmacro %}
 """
 
 
