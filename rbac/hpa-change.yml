@@ -9,3 +9,6 @@ rules:
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [patch]
+  - apiGroups: [keda.sh]
+    resources: [scaledobjects]
+    verbs: [patch]

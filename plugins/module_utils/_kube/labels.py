@@ -34,3 +34,12 @@ def meets(labels: Mapping[str, str], requirement: Mapping[str, Any]) -> bool:
     key, values = requirement["key"], requirement.get("values")
     found = labels.get(key) in values if values else key in labels
     return found if requirement["operator"] in ("In", "Exists") else not found
+
+
+def selector_text(selector: Mapping[str, Any]) -> str:
+    """A selector with `matchLabels` and `matchExpressions`, in the form that a query takes."""
+    forms = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
+    parts = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
+    for each in selector.get("matchExpressions") or ():
+        parts.append(forms[each["operator"]].format(each["key"], ",".join(each.get("values") or ())))
+    return ",".join(parts)

@@ -35,6 +35,8 @@ class ObjectiveSummary(TypedDict):
     error_rate: float
     window: int  # Seconds.
     first_chunk_ms: float | None
+    metric_limit: float | None
+    metric: str | None
 
 
 class Summary(RunFigures, WorstFigures):
@@ -85,6 +87,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
             "error_rate": objective.error_rate,
             "window": objective.window,
             "first_chunk_ms": objective.first_chunk_ms,
+            "metric_limit": objective.metric_limit,
+            "metric": objective.metric,
         },
         **run,
         **worst_figures,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..._errors import InputError
 from ..._kube.resources import dig
 from .quantity import amount
 
@@ -67,3 +68,26 @@ def ratios(spec: Spec, current: Sequence[Metric]) -> Iterator[float]:
         reading = dig(details(status), "current", field)
         if reading is not None:
             yield amount(reading) / amount(details(metric)["target"][field])
+
+
+def totals(spec: Spec) -> dict[str, Metric]:
+    """By name, the metrics that are of no pod, such as a queue's length. Any two with one name are left out."""
+    names = [metric_name(each) for each in metrics(spec)]
+    named = zip(names, metrics(spec), strict=True)
+    return {name: each for name, each in named if each["type"] in ("External", "Object") and names.count(name) == 1}
+
+
+def judged_metric(spec: Spec, name: str | None) -> Metric:
+    """The metric that an objective limits: the one with that name, or else the only total, or else the only one."""
+    every = metrics(spec)
+    found = [each for each in every if metric_name(each) == name] if name else list(totals(spec).values()) or every
+    if len(found) != 1:
+        names = ", ".join(map(metric_name, every))
+        raise InputError(f"Set objective_metric to the name of exactly one of the HPA's metrics: {names}.")
+    return found[0]
+
+
+def current_value(metric: Metric, status: Metric) -> float | None:
+    """A reading of `status.currentMetrics`, in the unit of the metric's target."""
+    reading = dig(details(status), "current", value_field(metric))
+    return None if reading is None else amount(reading)

@@ -7,8 +7,8 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 # Seconds since the epoch, by a clock that does not jump.
 Moment = float
-# The four watches of a run.
-Source = Literal["target", "hpa", "pod", "node"]
+# The watches of a run. Only one under KEDA has the last.
+Source = Literal["target", "hpa", "pod", "node", "scaled_object"]
 
 # --- The run
 
@@ -39,6 +39,14 @@ class Container(TypedDict):
     resources: dict[str, Any] | None  # As in the pod's spec.
 
 
+class ScaledObjectFacts(TypedDict):
+    name: str
+    scales_to_zero: bool
+    polling_interval_s: int
+    cooldown_period_s: int
+    triggers: list[dict[str, Any]]  # Of their metadata only the numbers, and digests for the rest.
+
+
 class SubjectLine(TypedDict):
     """What is measured: the scale target, and its autoscaler."""
 
@@ -51,6 +59,7 @@ class SubjectLine(TypedDict):
     hpa: dict[str, Any]  # The HPA's spec.
     containers: list[Container]
     pod_template: NotRequired[dict[str, Any]]
+    scaled_object: NotRequired[ScaledObjectFacts]  # If KEDA owns the HPA.
 
 
 class BaselineLine(TypedDict):
@@ -127,6 +136,24 @@ class HpaLine(ObjectLine):
     metrics: list[dict[str, Any]]  # status.currentMetrics
     conditions: dict[str, Condition]  # By type.
     spec: NotRequired[dict[str, Any]]  # Only while it differs from that in the subject.
+
+
+class ScaledObjectLine(ObjectLine):
+    type: Literal["scaled_object"]
+    active: bool  # A trigger has work, so KEDA keeps at least one replica.
+    ready: bool  # Its triggers can be read.
+    fallback: bool  # They cannot, and KEDA holds the fallback's replicas.
+    paused: bool
+    generation: int
+
+
+class MetricLine(TypedDict):
+    """An External or Object metric of the HPA, as its API gave it: the total, and not the share of a pod."""
+
+    type: Literal["metric"]
+    at: Moment
+    name: str
+    value: float
 
 
 class PodLine(ObjectLine):
@@ -376,6 +403,8 @@ RecordLine = (
     | HostLine
     | TargetLine
     | HpaLine
+    | ScaledObjectLine
+    | MetricLine
     | PodLine
     | PodEventLine
     | NodeLine

@@ -19,6 +19,8 @@ class Objective:
     error_rate: float = 0.01
     window: int = 1  # Seconds.
     first_chunk_ms: float | None = None
+    metric_limit: float | None = None  # On a metric that the autoscaler scales by, such as a queue's length.
+    metric: str | None = None  # Its name, if the autoscaler has several.
 
     def describe(self) -> str:
         """Such as "p95 within 500 ms and errors within 1%, over windows of 5 s"."""
@@ -27,6 +29,8 @@ class Objective:
             limits.append(f"p{self.percentile:g} within {self.latency_ms:,g} ms")
         if self.first_chunk_ms is not None:
             limits.append(f"the first chunk's p{self.percentile:g} within {self.first_chunk_ms:,g} ms")
+        if self.metric_limit is not None:
+            limits.append(f"{self.metric or 'the scaling metric'} within {self.metric_limit:,g}")
         text = f"{', '.join(limits)} and errors within {words.amount(self.error_rate, 'share')}"
         return f"{text}, over windows of {self.window} s" if self.window > 1 else text
 
@@ -56,6 +60,16 @@ class Criteria:
         kinds.whole_number(Range(1, 3600), SECONDS),
         "The time over which the objective is judged, in seconds or such as V(1m). It should hold enough requests for "
         "the percentile, such as 20 for the 95th. A new run's default is 1.",
+    )
+    objective_metric_limit: float | None = setting(
+        kinds.number(Range(0)),
+        "The most that the autoscaler's metric may be, such as V(100) for a queue's backlog. An External or Object "
+        "metric counts as a whole, and any other in the unit of its target. By default it has no limit.",
+    )
+    objective_metric: str | None = setting(
+        kinds.TEXT,
+        "The metric that O(objective_metric_limit) is for, by its name in the HPA. By default the only External or "
+        "Object metric, or else the only one.",
     )
     pod_capacity: float | None = setting(
         kinds.number(POSITIVE),

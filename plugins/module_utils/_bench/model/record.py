@@ -93,6 +93,8 @@ class Record:
 
         self.targets: list[typed.TargetLine] = self._by_type["target"]
         self.hpas: list[typed.HpaLine] = self._by_type["hpa"]
+        self.scaled_objects: list[typed.ScaledObjectLine] = self._by_type["scaled_object"]
+        self.metrics: list[typed.MetricLine] = self._by_type["metric"]
         self.pods: list[typed.PodLine] = self._by_type["pod"]
         self.pod_events: list[typed.PodEventLine] = self._by_type["pod_event"]
         self.nodes: list[typed.NodeLine] = self._by_type["node"]

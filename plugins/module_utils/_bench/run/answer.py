@@ -58,6 +58,20 @@ class AnswerWait:
             self._probed_at = self._clock.now()
         return self._missing
 
+    def missing_address(self) -> Missing | None:
+        """In place of `missing` for a workload at zero, which a probe would wake. It takes the likeliest address."""
+        if self.answered:
+            return None
+        urls = self._candidate_urls()
+        if not urls:
+            return self._no_address()
+        self.request = replace(self._job.request, url=join_url(urls[0], self._job.request.path))
+        return None
+
+    def _no_address(self) -> Missing:
+        timeout = _HICCUP_SECONDS if self._job.is_deployed else math.inf
+        return Missing("address", "the Service has no address yet", timeout, advice=_ELSEWHERE)
+
     def _probe(self) -> Missing:
         job = self._job
         failures = []
@@ -70,8 +84,7 @@ class AnswerWait:
                 return Missing("answer", "the workload answers")
             failures.append(failure)
         if not failures:
-            timeout = _HICCUP_SECONDS if job.is_deployed else math.inf
-            return Missing("address", "the Service has no address yet", timeout, advice=_ELSEWHERE)
+            return self._no_address()
         telling = next((each for each in failures if each["status"]), failures[-1])
         cluster_ip = not job.request.url and is_cluster_ip(self._view.only("service"))
         return judge(telling, job, cluster_ip=cluster_ip)

@@ -18,6 +18,7 @@ from ..workload.borrowed import Borrowed, Outcome, is_changed, refuse_another_ru
 from ..workload.cordon import uncordon_all
 from ..workload.discovery import find_port, find_service
 from ..workload.manifests import Workload
+from .autoscalers.base import Autoscaler
 from .autoscalers.registry import find_any_autoscaler
 from .subject import Subject, find_subject
 
@@ -44,11 +45,12 @@ class Deployed:
         refuse_another_runs_change(found, self.run_id)
         autoscaler.check_can_scale(subject.replicas, change)
         if not (change or is_changed(found)):
-            return result | {"hpa_spec": autoscaler.hpa_spec}
+            return result | {"hpa_spec": autoscaler.public(found["spec"])}
         if not self.run_id:
             raise InputError("A change needs run_id, by which it is told from other runs' changes.")
         borrowed = Borrowed(self.client, autoscaler.path, self.deadline)
         outcome = borrowed.change(lambda spec: autoscaler.changed(spec, change), self.run_id, self.owner)
+        outcome = _public(outcome, autoscaler)
         return result | self._result(outcome) | {"hpa_spec": outcome.after}
 
     def restore(self) -> Result:
@@ -59,6 +61,7 @@ class Deployed:
             outcome = Outcome(None, None, warnings=[f"The namespace {namespace} has no autoscaler {name}."])
             if autoscaler:
                 outcome = Borrowed(self.client, autoscaler.path, self.deadline).restore(self.run_id, self.owner)
+                outcome = _public(outcome, autoscaler)
         except (KubeError, DeadlineError) as error:
             raise ScalebenchError(
                 f"The autoscaler {namespace}/{name} may be left with a run's settings. "
@@ -105,3 +108,8 @@ class Deployed:
             texts = {"before": yaml.safe_dump(outcome.before), "after": yaml.safe_dump(outcome.after)}
             result["diff"] = texts | {"before_header": header, "after_header": header}
         return result
+
+
+def _public(outcome: Outcome, autoscaler: Autoscaler) -> Outcome:
+    before, after = (spec and autoscaler.public(spec) for spec in (outcome.before, outcome.after))
+    return replace(outcome, before=before, after=after)

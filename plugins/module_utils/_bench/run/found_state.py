@@ -40,9 +40,11 @@ class FoundState:
         elif reading.values != self._reading:
             self._new_readings += 1
         self._reading = reading.values
-        return max(view.wanted_replicas, 1)
+        return max(view.wanted_replicas, 1) if reading.replicas else 0
 
     def waits_for(self, view: View) -> Missing | None:
+        if not self._autoscaler.reading(view).replicas:  # It has no work, and is on its way to zero.
+            return self._autoscaler.waits_for(view)
         return self._autoscaler.missing_metrics(view) or _leaving_pods(view) or self._unsettled(view)
 
     def _unsettled(self, view: View) -> Missing | None:

@@ -14,6 +14,7 @@ from ..load.generator import Generator
 from ..load.remote.origin import measured_nodes
 from ..model.hpa_spec import bounds
 from ..model.lines import BaselineLine, EndLine, GuardLine
+from ..model.objective import Criteria
 from ..model.record import RecordWriter
 from ..model.request import Request
 from ..model.secrets import masked
@@ -27,10 +28,11 @@ from .observer import Observer
 from .progress import Progress
 from .subject import Subject, find_subject
 from .tail import Size, follow_tail
+from .totals import Totals
 from .unscheduled import UnscheduledPods
 from .usage import Usage
 from .view import View
-from .wait import SteadyStateWait, require_subject
+from .wait import Readers, SteadyStateWait, require_subject
 
 # Seconds that each watch lasts: four watches then cost a request every eleven seconds.
 WATCH_WINDOW = 45
@@ -69,13 +71,15 @@ class _Recording:
         nodes = measured_nodes(subject.selections["node"], generator.workers)
         self._watch = Watch(client, subject.selections | {"node": nodes}, WATCH_WINDOW)
         self._usage = Usage(client, job.workload.namespace, subject.pod_selector, duration_of(job.stages))
+        objective = Criteria().over(job.settings).objective
+        self._totals = Totals(client, job.workload.namespace, subject.autoscaler.hpa_spec, objective)
         self._record = RecordWriter(job.directory, new=True)
 
     def run(self, deadline: Deadline) -> int:
         header = self._job.header(self._clock.now())
         self._record.write(header, self._subject.line, self._generator.line, *self._generator.workers)
         try:
-            with self._watch:
+            with self._watch, self._totals:
                 nodes = self._measure(deadline)
         except ScalebenchError as error:
             with contextlib.suppress(HostError):  # The disk may be the cause.
@@ -87,8 +91,8 @@ class _Recording:
 
     def _measure(self, deadline: Deadline) -> int:
         job = self._job
-        autoscaler, usage = self._subject.autoscaler, self._usage
-        steady_state = SteadyStateWait(job, autoscaler, self._generator, self._watch, usage, self._clock)
+        autoscaler, readers = self._subject.autoscaler, Readers(self._usage, self._totals)
+        steady_state = SteadyStateWait(job, autoscaler, self._generator, self._watch, readers, self._clock)
         request = steady_state.wait(deadline, self._observe)
         nodes = self._watch.objects("node")
         check_drains(job.stages, nodes)
@@ -117,7 +121,7 @@ class _Recording:
         while not self._generator.finished:
             self._task.stop_if_cancelled()
             self._observe(self._watch.poll(0.1))
-            lines = self._generator.poll() + disruptor.lines()
+            lines = [*self._totals.lines(), *self._generator.poll(), *disruptor.lines()]
             self._record.write(*lines, *host.lines())
             for line in lines:
                 disruptor.after(line)
@@ -135,6 +139,8 @@ class _Recording:
         if replicas >= most:
             self._task.say(f"Warning: The workload is at its maximum of {most} replicas already, and cannot scale up.")
         above = f", at {replicas} replicas (the minimum is {least})" if replicas > max(least, 1) else ""
+        if not replicas:
+            above = ", at zero replicas. It was not probed, since that would wake it"
         self._task.say(f"The workload is in its steady state{above}. Sending load to {masked(request.url or '')}")
 
     def _stop_for_guard(self, tripped: GuardLine) -> None:

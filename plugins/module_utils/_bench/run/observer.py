@@ -9,10 +9,20 @@ from datetime import datetime
 from ..._kube.readiness import pod_trouble
 from ..._kube.resources import Object, Selection, condition, dig, is_true
 from ..._kube.stream import Event
-from ..model.lines import HpaLine, LostLine, NodeLine, ObjectLine, PodLine, RecordLine, Source, TargetLine
+from ..model.lines import (
+    HpaLine,
+    LostLine,
+    NodeLine,
+    ObjectLine,
+    PodLine,
+    RecordLine,
+    ScaledObjectLine,
+    Source,
+    TargetLine,
+)
 from ..model.secrets import digest
 
-StateLine = TargetLine | HpaLine | PodLine | NodeLine
+StateLine = TargetLine | HpaLine | ScaledObjectLine | PodLine | NodeLine
 # Takes an object, and the fields that all such lines have.
 LineOf = Callable[[Object, ObjectLine], StateLine]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..._kube.resources import is_true
+from ..model import words
 from ..model.latency import merged, percentile
 from ..model.lines import LoadLine, RecordLine
 from .autoscalers.base import Autoscaler
@@ -21,11 +22,14 @@ class Progress:
         self._seconds: list[LoadLine] = []  # Not yet shown.
         self._stage = 1  # The one in which those seconds began.
         self._latest_stage = 1
+        self._totals: dict[str, str] = {}  # The last reading of each.
 
     def after(self, line: RecordLine) -> str | None:
-        """Take a line of the generator's, and now and then return one to show."""
+        """Take a line of the generator's or a metric's, and now and then return one to show."""
         if line["type"] == "stage":
             self._latest_stage = line["number"]
+        if line["type"] == "metric":
+            self._totals[line["name"]] = words.number(line["value"])
         if line["type"] != "load":
             return None
         if not self._seconds:
@@ -52,6 +56,7 @@ class Progress:
             f"failed {failed}",
             f"p95 {p95_text:>5} ms",
             self._autoscaler.progress(self._view),
+            *(f"{name} {text}" for name, text in (self._autoscaler.metric_texts(self._view) | self._totals).items()),
             f"nodes {self._view.shown('node', ready_nodes)}",
         )
         return "  ".join(parts)

@@ -14,6 +14,7 @@ from ..workload.manifests import Workload
 from .autoscalers.base import Autoscaler, ScaleTarget
 from .autoscalers.registry import find_autoscaler
 from .observer import trimmed
+from .scale_target import resource_in_any_version, with_usual_replicas
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Subject:
 def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subject:
     namespace = workload.namespace
     autoscaler = find_autoscaler(client, namespace, workload.hpa, deadline)
+    autoscaler.connect(client, deadline)
     reference = autoscaler.target
-    resource = client.resource(reference.api_version, reference.kind, deadline)
+    resource = resource_in_any_version(client, reference.api_version, reference.kind, deadline)
     path = resource.path(namespace, reference.name)
     target = client.get(path, deadline)
     scale = client.get(f"{path}/scale", deadline)
@@ -39,8 +41,9 @@ def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subj
             f"The {autoscaler.KIND} {workload.hpa} scales {reference}, which does not exist or cannot be scaled."
         )
     pod_selector = dig(scale, "status", "selector") or _wait_for_selector(client, reference, path, deadline)
+    usual = with_usual_replicas(client, resource, target, scale, deadline)
     selections: dict[str, Selection] = {
-        "target": Selection(resource, namespace, reference.name),
+        "target": Selection(resource, namespace, reference.name, trim=usual),
         **{each.source: each.selection for each in autoscaler.watched},
         "pod": Selection(PODS, namespace, labels=pod_selector, trim=trimmed),
         "node": Selection(NODES, trim=trimmed),
@@ -58,6 +61,8 @@ def find_subject(client: Client, workload: Workload, deadline: Deadline) -> Subj
         containers=_containers(target),
         pod_template=of_pod_template(dig(target, "spec", "template", default={})),
     )
+    if facts := autoscaler.scaled_object:
+        line["scaled_object"] = facts
     replicas = dig(scale, "spec", "replicas", default=0)
     pod_labels = dig(target, "spec", "template", "metadata", "labels", default={})
     return Subject(autoscaler, pod_selector, selections, line, replicas, pod_labels)

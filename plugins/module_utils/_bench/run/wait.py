@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..._errors import DeadlineError, ScalebenchError
 from ..._kube.stream import Event
@@ -13,16 +14,25 @@ from ..model.request import Request
 from .answer import AnswerWait
 from .autoscalers.base import Autoscaler
 from .found_state import FoundState
+from .front import Front
 from .job import Job
 from .pace import MetricsPace
 from .steady_state import Missing, missing_pods, surplus_nodes
+from .totals import Totals
 from .usage import Usage
 from .view import View
 
 
+class Readers(NamedTuple):
+    """What reads the metrics APIs, which cannot be watched."""
+
+    usage: Usage
+    totals: Totals
+
+
 class SteadyStateWait:
     def __init__(
-        self, job: Job, autoscaler: Autoscaler, generator: Generator, watch: Watch, usage: Usage, clock: Clock
+        self, job: Job, autoscaler: Autoscaler, generator: Generator, watch: Watch, readers: Readers, clock: Clock
     ) -> None:
         self._job = job
         self._autoscaler = autoscaler
@@ -33,7 +43,9 @@ class SteadyStateWait:
         self._answer = AnswerWait(job, generator, self._view, clock)
         self._cause = ""  # Of what is missing.
         self._cause_since = 0.0
-        self._pace = MetricsPace(usage, clock)
+        self._pace = MetricsPace(readers.usage, clock)
+        self._totals = readers.totals
+        self._front = Front(watch, job.workload, clock)
         self.start_delay = 0.0  # As it turned out.
 
     def wait(self, deadline: Deadline, on_events: Callable[[list[Event]], None]) -> Request:
@@ -42,6 +54,7 @@ class SteadyStateWait:
         self.start_delay = self._pace.stretched(self._job.start_delay, self._job.start_delay_period)
         if self.start_delay:
             self._delay(Deadline(self._clock, deadline.remaining + self.start_delay + 1), on_events)
+        self._front.close()
         return self._answer.request
 
     def _delay(self, deadline: Deadline, on_events: Callable[[list[Event]], None]) -> None:
@@ -71,10 +84,13 @@ class SteadyStateWait:
     def _missing(self) -> Missing | None:
         view = self._view
         require_subject(view, self._autoscaler, self._job)
+        replicas = self._rest.steady_replicas(view)
         return (
-            missing_pods(view, self._rest.steady_replicas(view))
-            or self._missing_answer()
+            self._autoscaler.obstacle(view)
+            or missing_pods(view, replicas)
+            or (self._missing_answer() if replicas else self._answer.missing_address() or self._front.missing())
             or self._rest.waits_for(view)
+            or self._totals.missing()
             or surplus_nodes(view, self._job.max_nodes)
         )
 

@@ -1,22 +1,29 @@
-"""Chooses the HPA and its scale target among a workload's objects, and checks that they can scale. Needs no cluster."""
+"""Chooses the HPA or ScaledObject among a workload's objects, and its target, and checks that they can scale."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
 
 from ..._errors import InputError
 from ..._kube.readiness import is_paused
 from ..._kube.resources import HPAS, Object, dig, title
 from ..._kube.spelling import near_miss
+from ..model import scaled_object
 from ..model.hpa_change import HpaChange, changed_hpa
+from ..model.scaled_object import SCALED_OBJECTS
 
+AUTOSCALER_KINDS = (HPAS.kind, SCALED_OBJECTS.kind)
 # What an HPA without metrics gets.
 _DEFAULT_METRICS = [{"resource": {"name": "cpu", "target": {"type": "Utilization"}}}]
 
 
 def choose_hpa(objects: list[Object], scale_target: str | None) -> Object:
     """The HPA of that target, such as `Deployment/web`, `deploy/web` or `web`. Without one, the only HPA."""
-    hpas = [obj for obj in objects if obj["kind"] == HPAS.kind]
+    hpas = [obj for obj in objects if obj["kind"] in AUTOSCALER_KINDS]
     if not hpas:
-        raise InputError("The manifests hold no HorizontalPodAutoscaler, so there is nothing to measure.")
+        raise InputError(
+            "The manifests hold no HorizontalPodAutoscaler or ScaledObject, so there is nothing to measure."
+        )
     targets = [_reference(hpa) for hpa in hpas]
     wanted = (scale_target or "").lower().replace("deploy/", "deployment/").replace("sts/", "statefulset/")
     chosen = [
@@ -33,7 +40,11 @@ def with_changed_hpa(objects: list[Object], scale_target: str | None, change: Hp
     if not change:
         return objects
     hpa = choose_hpa(objects, scale_target)
-    return [changed_hpa(obj, change) if obj is hpa else obj for obj in objects]
+    if hpa["kind"] == SCALED_OBJECTS.kind:
+        changed = hpa | {"spec": scaled_object.changed(hpa["spec"], change)}
+    else:
+        changed = changed_hpa(hpa, change)
+    return [changed if obj is hpa else obj for obj in objects]
 
 
 def target_of(hpa: Object, objects: list[Object]) -> Object:
@@ -49,7 +60,9 @@ def target_of(hpa: Object, objects: list[Object]) -> Object:
 
 def check_can_scale(hpa: Object, objects: list[Object]) -> None:
     target = target_of(hpa, objects)
-    if dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
+    if hpa["kind"] == SCALED_OBJECTS.kind:
+        scaled_object.check_can_scale(hpa, title(hpa))
+    elif dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
         raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
     if is_paused(target):
         raise InputError(f"{title(target)} is paused, so it would never get a pod. Remove spec.paused.")
@@ -58,14 +71,28 @@ def check_can_scale(hpa: Object, objects: list[Object]) -> None:
         raise InputError(f"The containers of {title(target)} must be a list: begin each with a dash.")
     if dig(pod, "resources") or any(obj["kind"] == "LimitRange" for obj in objects):
         return  # The containers need no requests of their own.
+    for resource, container in _utilizations(hpa):
+        _check_requests(target, resource, container)
+
+
+def _utilizations(hpa: Object) -> Iterator[tuple[str, str | None]]:
+    """Each resource whose target is a share of the request, with its container if it is only that one's."""
+    if hpa["kind"] == SCALED_OBJECTS.kind:
+        for trigger in hpa["spec"]["triggers"]:
+            if dig(trigger, "metricType") == "Utilization":
+                yield dig(trigger, "type"), dig(trigger, "metadata", "containerName")
+        return
     for metric in dig(hpa, "spec", "metrics") or _DEFAULT_METRICS:
-        if dig(metric, "resource", "target", "type") == "Utilization":
-            _check_requests(target, dig(metric, "resource", "name"))
+        source = dig(metric, "resource") or dig(metric, "containerResource")
+        if dig(source, "target", "type") == "Utilization":
+            yield dig(source, "name"), dig(source, "container")
 
 
-def _check_requests(target: Object, resource: str) -> None:
+def _check_requests(target: Object, resource: str, only: str | None) -> None:
     """A limit is enough, since the request defaults to it."""
     for container in dig(target, "spec", "template", "spec", "containers", default=()):
+        if only not in (None, dig(container, "name")):
+            continue
         if not any(dig(container, "resources", side, resource) for side in ("requests", "limits")):
             hint = near_miss(container, "resources", "requests", resource)
             raise InputError(
@@ -76,12 +103,13 @@ def _check_requests(target: Object, resource: str) -> None:
 
 def _reference(hpa: Object) -> tuple[str, str]:
     """The kind and the name of its scale target."""
-    for key in ("kind", "name"):
+    has_default_kind = hpa["kind"] == SCALED_OBJECTS.kind
+    for key in ("name",) if has_default_kind else ("kind", "name"):
         path = ("spec", "scaleTargetRef", key)
         if not dig(hpa, *path):
             raise InputError(f"{title(hpa)} has no {'.'.join(path)}.{near_miss(hpa, *path)}")
     reference = hpa["spec"]["scaleTargetRef"]
-    return str(reference["kind"]), str(reference["name"])
+    return str(reference.get("kind") or "Deployment"), str(reference["name"])
 
 
 def _kind_and_name(obj: Object) -> str:

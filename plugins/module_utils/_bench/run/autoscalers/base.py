@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from ...._kube.client import Client
 from ...._task import Deadline
 from ...model.hpa_change import HpaChange
+from ...model.lines import ScaledObjectFacts
 from ..observer import Watched
 from ..steady_state import Missing
 from ..view import View
@@ -35,7 +36,7 @@ class Reading:
 
 
 class Autoscaler(ABC):
-    """One autoscaler in the cluster. Only `find` calls the API server; the rest are functions of what was seen.
+    """One autoscaler in the cluster. Only `find` and `connect` call the API server. The rest goes by what was seen.
 
     The measurement itself watches the scale target, its pods and the nodes, and probes the workload.
     """
@@ -47,6 +48,9 @@ class Autoscaler(ABC):
     def find(cls, client: Client, namespace: str, name: str, deadline: Deadline) -> Self | None:
         """None if the cluster has none of this kind by that name, or does not serve the kind."""
 
+    def connect(self, client: Client, deadline: Deadline) -> None:  # noqa: B027 - most have nothing to wait for
+        """Wait for the objects that it makes for itself. Only `path` and `public` may be used before."""
+
     @property
     @abstractmethod
     def path(self) -> str:
@@ -55,6 +59,10 @@ class Autoscaler(ABC):
     @abstractmethod
     def changed(self, spec: dict[str, Any], change: HpaChange) -> dict[str, Any]:
         """A spec of that object, with the change."""
+
+    def public(self, spec: dict[str, Any]) -> dict[str, Any]:
+        """A spec of that object, without what may be secret."""
+        return spec
 
     @abstractmethod
     def check_can_scale(self, replicas: int, change: HpaChange) -> None:
@@ -70,6 +78,11 @@ class Autoscaler(ABC):
         """The spec of the HPA that it is or owns. The analysis takes the bounds, targets and windows from it."""
 
     @property
+    def scaled_object(self) -> ScaledObjectFacts | None:
+        """What the record's subject holds beside the HPA's spec."""
+        return None
+
+    @property
     @abstractmethod
     def watched(self) -> list[Watched]:
         """Its own objects, one for each source, and how their readings and decisions become lines of the record.
@@ -79,7 +92,11 @@ class Autoscaler(ABC):
 
     @abstractmethod
     def current_spec(self, view: View) -> dict[str, Any]:
-        """The spec of the object at `path`."""
+        """The `public` spec of the object at `path`."""
+
+    @abstractmethod
+    def obstacle(self, view: View) -> Missing | None:
+        """What keeps it from giving the target any pods. Asked before all else."""
 
     @abstractmethod
     def missing_metrics(self, view: View) -> Missing | None:
@@ -102,3 +119,7 @@ class Autoscaler(ABC):
     @abstractmethod
     def progress(self, view: View) -> str:
         """Its part of the progress line."""
+
+    @abstractmethod
+    def metric_texts(self, view: View) -> dict[str, str]:
+        """Its last readings for the progress line, by the metric's name."""

@@ -10,6 +10,7 @@ from ...._kube.client import Client
 from ...._kube.readiness import explain
 from ...._kube.resources import HPAS, Object, Selection, condition, dig, is_true
 from ...._task import Deadline
+from ...model import hpa_spec, words
 from ...model.hpa_change import HpaChange, changed_spec
 from ...model.hpa_spec import bounds, ratios, tolerance
 from ...model.lines import Condition, HpaLine, ObjectLine
@@ -20,6 +21,9 @@ from .base import Autoscaler, Reading, ScaleTarget
 
 # A new pod has a metric within about a minute. After this long, the metrics API is taken to be broken.
 _METRICS_TIMEOUT_SECONDS = 180
+# A workload that was just applied may still be scaled up by something else, such as an operator.
+_AT_ZERO_TIMEOUT_SECONDS = 5
+_UNITS = {"averageUtilization": "%", "averageValue": " a pod", "value": ""}
 
 
 class Hpa(Autoscaler):
@@ -75,6 +79,12 @@ class Hpa(Autoscaler):
         spec: dict[str, Any] = view.only("hpa")["spec"]
         return spec
 
+    def obstacle(self, view: View) -> Missing | None:
+        if view.wanted_replicas or not self.steady_replicas(view):
+            return None
+        text = f"{self.target} is scaled to zero, which switches its HPA off"
+        return Missing("zero", text, _AT_ZERO_TIMEOUT_SECONDS, "Give it a replica, or scale it by a KEDA ScaledObject.")
+
     def missing_metrics(self, view: View) -> Missing | None:
         hpa = view.only("hpa")
         if is_true(hpa, "ScalingActive") and dig(hpa, "status", "currentMetrics"):
@@ -94,7 +104,7 @@ class Hpa(Autoscaler):
 
     def steady_replicas(self, view: View) -> int:
         minimum: int = dig(view.only("hpa"), "spec", "minReplicas", default=1)
-        return max(minimum, 1)
+        return minimum
 
     def waits_for(self, view: View) -> Missing | None:
         if missing := self.missing_metrics(view):
@@ -115,6 +125,16 @@ class Hpa(Autoscaler):
         wanted = view.shown("target", view.wanted_replicas)
         ready = view.shown("pod", view.ready_pod_count)
         return f"replicas {wanted} wanted, {ready} ready"
+
+    def metric_texts(self, view: View) -> dict[str, str]:
+        texts = {}
+        current = dig(view.only("hpa"), "status", "currentMetrics", default=[])
+        for metric, status in zip(hpa_spec.metrics(self._spec), current, strict=False):
+            value = hpa_spec.current_value(metric, status)
+            if value is not None:
+                unit = _UNITS[hpa_spec.value_field(metric)]
+                texts[hpa_spec.metric_name(metric)] = view.shown("hpa", f"{words.number(value)}{unit}")
+        return texts
 
 
 def _hpa_line(hpa: Object, common: ObjectLine) -> HpaLine:
