@@ -27,10 +27,14 @@ rules:
   - apiGroups: [metrics.k8s.io]
     resources: [pods]
     verbs: [list]
-  # Optional: to say why pods got no node, such as an exhausted cloud quota.
+  # Optional: to time the request for a node and an image's pull, and to say why pods got no node.
   - apiGroups: [""]
     resources: [events]
-    verbs: [list]
+    verbs: [list, watch]
+  # Optional: to time Karpenter's requests for nodes.
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: [list, watch]
   # Optional: to read a metric such as a queue's length. An objective on that metric needs it.
   - apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io]
     resources: ["*"]

@@ -12,7 +12,7 @@ from ..model.reasons import Code, Explained
 from .missing import MissingError, Reasons
 from .timeline import ORDER_SECONDS, Timeline
 
-Mark = Literal["created", "scheduled", "started", "ready", "served", "leaving", "gone"]
+Mark = Literal["created", "unschedulable", "scheduled", "started", "ready", "served", "leaving", "gone"]
 
 # Each phase, by the marks that it runs between.
 PHASES: dict[str, tuple[Mark, Mark]] = {
@@ -46,6 +46,7 @@ class PodSummary(Explained):
     turning_ready_s: float | None
     first_request_s: float | None
     unfinished: Unfinished | None
+    scheduler_message: str | None  # Why it was first found unschedulable.
 
 
 class Time(NamedTuple):
@@ -69,7 +70,9 @@ class Life:
     name: str
     node: str | None = None
     marks: dict[Mark, float] = field(default_factory=dict)  # When it first reached each state.
+    uid: str = ""
     trouble: str | None = None
+    scheduler_message: str | None = None
     unidentified: str | None = None  # Why its answers cannot be told from those of other pods.
 
     def at(self, mark: Mark) -> float:
@@ -92,7 +95,7 @@ def find_lives(timeline: Timeline) -> list[Life]:
     """Every pod of the record, in order of creation."""
     by_uid: dict[str, Life] = {}
     for line in timeline.record.pods:
-        _advance(by_uid.setdefault(line["uid"], Life(line["name"])), line)
+        _advance(by_uid.setdefault(line["uid"], Life(line["name"], uid=line["uid"])), line)
     lives = list(by_uid.values())
     first_answers = {name: at for line in timeline.record.load for name, at in line["first_answers"].items()}
     _mark_first_answers(lives, first_answers)
@@ -107,6 +110,9 @@ def _advance(life: Life, line: PodLine) -> None:
     started = line.get("started") or line["ready"]
 
     marks.setdefault("created", at)
+    if line.get("trouble") == "Unschedulable" and not life.node:
+        marks.setdefault("unschedulable", at)
+        life.scheduler_message = life.scheduler_message or line.get("scheduler_message")
     if life.node or started:
         marks.setdefault("scheduled", at)
     if started:
@@ -181,5 +187,6 @@ def summarise_pod(timeline: Timeline, life: Life, stage: int | None) -> PodSumma
         "turning_ready_s": phase("turning_ready_s"),
         "first_request_s": phase("first_request_s"),
         "unfinished": _unfinished(timeline, life),
+        "scheduler_message": life.scheduler_message,
         **reasons.explained(),
     }

@@ -166,18 +166,32 @@ class PodLine(ObjectLine):
     terminating: bool
     restarts: int
     trouble: str | None  # What keeps it from running, such as ImagePullBackOff.
+    scheduler_message: NotRequired[str]  # Why it is unschedulable, in full.
     revision: NotRequired[str]  # Its controller's hash of the template.
     oom_killed: NotRequired[dict[str, str]]  # When each container whose last run ended so was killed, as the API says.
 
 
 class PodEventLine(TypedDict):
-    """An event that says why a pod has no node. `at` is when it was read, which may be minutes later."""
+    """An event of a pod that does not run yet: why it has no node, that one was asked for, or an image's pull."""
 
     type: Literal["pod_event"]
     at: Moment
     uid: str  # Of the pod.
     reason: str
     message: str
+    container: NotRequired[str]  # Of a pull, as in spec.containers{web}.
+    late: NotRequired[bool]  # The watch was disconnected, so it happened at some unknown time before `at`.
+
+
+class NodeClaimLine(TypedDict):
+    """Karpenter's request for a node: when it appears, and when it gets its node."""
+
+    type: Literal["node_claim"]
+    at: Moment
+    uid: str
+    name: str
+    node: str | None
+    late: NotRequired[bool]  # As of an event.
 
 
 class NodeLine(ObjectLine):
@@ -407,6 +421,7 @@ RecordLine = (
     | MetricLine
     | PodLine
     | PodEventLine
+    | NodeClaimLine
     | NodeLine
     | LostLine
     | SyncedLine

@@ -26,6 +26,7 @@ class Code(StrEnum):
     POD_NOT_STARTED = auto()
     POD_NOT_READY = auto()
     POD_NOT_SERVING = auto()
+    NODE_NOT_READY = auto()
     SCALE_DOWN_UNFINISHED = auto()
     EVICTION_UNFINISHED = auto()
     NOT_REPLACED = auto()
@@ -34,6 +35,7 @@ class Code(StrEnum):
     # It may have happened, and the record cannot tell when or why.
     RUN_ENDED = auto()
     WATCH_GAP = auto()
+    NO_EVENT = auto()
     AMBIGUOUS_CAUSE = auto()
     POD_UNIDENTIFIED = auto()
     OUT_OF_ORDER = auto()

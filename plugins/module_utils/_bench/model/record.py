@@ -97,6 +97,7 @@ class Record:
         self.metrics: list[typed.MetricLine] = self._by_type["metric"]
         self.pods: list[typed.PodLine] = self._by_type["pod"]
         self.pod_events: list[typed.PodEventLine] = self._by_type["pod_event"]
+        self.node_claims: list[typed.NodeClaimLine] = self._by_type["node_claim"]
         self.nodes: list[typed.NodeLine] = self._by_type["node"]
         self.lost: list[typed.LostLine] = self._by_type["lost"]
         self.synced: list[typed.SyncedLine] = self._by_type["synced"]

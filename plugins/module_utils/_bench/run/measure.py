@@ -26,10 +26,10 @@ from .host import HostCpu
 from .job import Job
 from .observer import Observer
 from .progress import Progress
+from .provisioning import Provisioning
 from .subject import Subject, find_subject
 from .tail import Size, follow_tail
 from .totals import Totals
-from .unscheduled import UnscheduledPods
 from .usage import Usage
 from .view import View
 from .wait import Readers, SteadyStateWait, require_subject
@@ -67,7 +67,7 @@ class _Recording:
         self._subject = subject
         self._generator = generator
         self._observer = Observer(subject.autoscaler.watched)
-        self._unscheduled = UnscheduledPods(client, job.workload.namespace)
+        self._provisioning = Provisioning(client, job.workload.namespace)
         nodes = measured_nodes(subject.selections["node"], generator.workers)
         self._watch = Watch(client, subject.selections | {"node": nodes}, WATCH_WINDOW)
         self._usage = Usage(client, job.workload.namespace, subject.pod_selector, duration_of(job.stages))
@@ -79,7 +79,7 @@ class _Recording:
         header = self._job.header(self._clock.now())
         self._record.write(header, self._subject.line, self._generator.line, *self._generator.workers)
         try:
-            with self._watch, self._totals:
+            with self._watch, self._totals, self._provisioning:
                 nodes = self._measure(deadline)
         except ScalebenchError as error:
             with contextlib.suppress(HostError):  # The disk may be the cause.
@@ -103,7 +103,7 @@ class _Recording:
             self._send_load(request, disruptor)
         self._record.write(*disruptor.lines())
         self._observe(self._watch.audit())
-        self._record.write(*self._unscheduled.read())
+        self._record.write(*self._provisioning.rest())
         if job.tail_timeout:
             for line in follow_tail(self._watch, steady, autoscaler.hpa_spec, job.tail_timeout, self._task):
                 self._record.write(line)
@@ -129,7 +129,7 @@ class _Recording:
                     self._task.say(text)
                 if tripped := guard.after(line):
                     self._stop_for_guard(tripped)
-            self._record.write(*self._usage.after(lines), *self._unscheduled.read_if_due())
+            self._record.write(*self._usage.after(lines))
             require_subject(view, autoscaler, self._job)
             sleep_detector.check()
 
@@ -146,13 +146,12 @@ class _Recording:
     def _stop_for_guard(self, tripped: GuardLine) -> None:
         """The load stops first, since undoing a drain and closing the watches take time."""
         self._generator.stop()
-        self._record.write(tripped, *self._unscheduled.read())
+        self._record.write(tripped, *self._provisioning.rest())
         raise ScalebenchError(tripped["text"], guard_tripped=True)
 
     def _observe(self, events: list[Event]) -> None:
         lines = self._observer.lines(events)
-        self._unscheduled.notice(lines)
-        self._record.write(*lines)
+        self._record.write(*lines, *self._provisioning.after(lines))
 
 
 class _SleepDetector:

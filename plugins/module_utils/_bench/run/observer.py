@@ -149,6 +149,8 @@ def _pod_line(pod: Object, common: ObjectLine) -> PodLine:
         "restarts": sum(each.get("restartCount", 0) for each in with_sidecars),
         "trouble": trouble[0] if trouble else None,
     }
+    if trouble and trouble[0] == "Unschedulable":
+        line["scheduler_message"] = trouble[1]
     labels = dig(pod, "metadata", "labels", default={})
     if revision := next((labels[key] for key in _REVISION_LABELS if key in labels), None):
         line["revision"] = revision
