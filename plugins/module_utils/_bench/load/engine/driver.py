@@ -142,15 +142,13 @@ class LoadDriver:
         )
 
     def _on_locustfile_request(self, **event: Any) -> None:
-        """Locust tells of a request only when it has ended, and would swallow an error of this listener."""
+        """Count a locustfile's request. Locust would swallow an error of this listener."""
         now = self._clock.now()
         try:
             endpoint, outcome = self._events.read(event)
         except Exception as error:  # noqa: BLE001 - a locustfile's own client may report anything
             endpoint, outcome = None, Outcome(f"{OWN_FAULT}counting a request raised {type(error).__name__}", None)
-        self._tally.sent(now, now, endpoint)
-        began = now - (outcome.milliseconds or 0) / 1000
-        self._tally.ended(now, outcome, self._tally.index_of(began), endpoint)
+        self._tally.reported(now, outcome, endpoint)
 
     def _on_task_start(self, due: float) -> None:
         self._tally.task_started(due, self._clock.now())

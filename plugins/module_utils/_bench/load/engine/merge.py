@@ -52,6 +52,9 @@ class SecondMerger:
             "locust": {},
             "due_earlier": {second: _sum_of_ended(each) for second, each in due_earlier.items()},
         }
+        for key in ("first_sent_at", "first_ok_at"):
+            if moments := [part[key] for part in parts if key in part]:
+                line[key] = min(moments)
         if endpoints := _by_key(part.get("endpoints", {}) for part in parts):
             line["endpoints"] = {name: _sum_of_endpoint(each) for name, each in endpoints.items()}
         return line

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -81,6 +82,8 @@ class _Second:
     unsent: int = 0
     late: int = 0
     stalled_s: float = 0
+    first_sent_at: float = math.inf
+    first_ok_at: float = math.inf
     failed: Counter[str] = field(default_factory=Counter)
     pods: Counter[str] = field(default_factory=Counter)
     first_answers: dict[str, float] = field(default_factory=dict)
@@ -89,6 +92,12 @@ class _Second:
     # The requests of one due second differ in latency by under 2 s. So all of these together have at most about twice
     # the buckets of `whole`, and one more group for each second of the longest latency.
     due_earlier: dict[int, _Group] = field(default_factory=lambda: defaultdict(_Group))
+
+    def add_sent(self, due: float, endpoint: str | None) -> None:
+        self.whole.sent += 1
+        self.first_sent_at = min(self.first_sent_at, due)
+        if endpoint:
+            self.endpoints[endpoint].sent += 1
 
 
 class Tally:
@@ -104,7 +113,7 @@ class Tally:
     def has_more(self) -> bool:
         return bool(self._open)
 
-    def index_of(self, at: float) -> int:
+    def _index_of(self, at: float) -> int:
         return max(int(at - self.start + 1e-6), 0)
 
     def _second(self, at: float) -> _Second:
@@ -115,11 +124,15 @@ class Tally:
     def sent(self, due: float, now: float, endpoint: str | None = None) -> int:
         """Returns the index of the second in which it is counted."""
         second = self._second(due)
-        second.whole.sent += 1
         second.late += now - due > LATE_SECONDS
-        if endpoint:
-            second.endpoints[endpoint].sent += 1
+        second.add_sent(due, endpoint)
         return second.index
+
+    def reported(self, now: float, outcome: Outcome, endpoint: str | None) -> None:
+        """Count a locustfile's request, of which Locust tells only when it has ended."""
+        began = now - (outcome.milliseconds or 0) / 1000
+        self._second(now).add_sent(began, endpoint)
+        self.ended(now, outcome, self._index_of(began), endpoint)
 
     def task_started(self, due: float, now: float) -> None:
         """A locustfile's task at a rate. Its requests count as sent, and the task itself only if it is late."""
@@ -157,7 +170,10 @@ class Tally:
             second.due_earlier[due_in].add(failure, latency, first_chunk)
         if failure:
             second.failed[failure] += 1
-        elif pod and (pod in self._pods or len(self._pods) < _MAX_PODS):
+            return
+        if second.whole.ok == 1:
+            second.first_ok_at = now
+        if pod and (pod in self._pods or len(self._pods) < _MAX_PODS):
             second.pods[pod] += 1
             if pod not in self._pods:
                 self._pods.add(pod)
@@ -184,6 +200,10 @@ class Tally:
             "locust": {},
             "due_earlier": {str(due_in): group.ended() for due_in, group in second.due_earlier.items()},
         }
+        if second.whole.sent:
+            line["first_sent_at"] = round(second.first_sent_at, 4)
+        if second.whole.ok:
+            line["first_ok_at"] = round(second.first_ok_at, 4)
         if second.endpoints:
             line["endpoints"] = {name: {"sent": each.sent, **each.ended()} for name, each in second.endpoints.items()}
         return line
