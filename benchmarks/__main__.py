@@ -3,7 +3,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from . import analysis, curve, drain, fresh, generator, instrument, jobs, model, observer, rate, scale, world_cup
+from . import analysis, curve, drain, fresh, generator, instrument, jobs, mix, model, observer, rate, scale, world_cup
 
 BENCHMARKS = {
     "fresh": fresh.run,
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "stall": generator.stall,
     "k6": generator.agreement,
     "rate": rate.run,
+    "mix": mix.run,
     "curve": curve.run,
     "world-cup": world_cup.run,
     "observer": observer.run,

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+END_OF_HEAD = b"\r\n\r\n"
 _ANSWER = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nConnection: close\r\n\r\nok"
 
 
@@ -24,7 +25,7 @@ def serving(delays: Sequence[float]) -> Iterator[tuple[str, list[float]]]:
 
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.IncompleteReadError):
-            await reader.readuntil(b"\r\n\r\n")
+            await reader.readuntil(END_OF_HEAD)
             arrivals.append(time.monotonic())
             await asyncio.sleep(next(turns))
             writer.write(_ANSWER)
@@ -55,12 +56,12 @@ def on_core(core: int) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def counting(seconds: float, core: int) -> Iterator[tuple[str, Callable[[], int]]]:
-    """A server that answers at once. Gives the URL, and the count of requests within `seconds` of the first."""
+def counting(seconds: float, core: int, ending: bytes = END_OF_HEAD) -> Iterator[tuple[str, Callable[[], int]]]:
+    """A server that answers at `ending`. Gives the URL, and the count of requests within `seconds` of the first."""
     context = multiprocessing.get_context("fork")
     count = context.RawValue("q", 0)
     with socket.create_server(("127.0.0.1", 0), backlog=4096) as listener:
-        server = context.Process(target=_count, args=(listener, seconds, count), daemon=True)
+        server = context.Process(target=_count, args=(listener, seconds, ending, count), daemon=True)
         with on_core(core):
             server.start()
         try:
@@ -70,13 +71,16 @@ def counting(seconds: float, core: int) -> Iterator[tuple[str, Callable[[], int]
             server.join()
 
 
-def _count(listener: socket.socket, seconds: float, count: Any) -> None:
+def _count(listener: socket.socket, seconds: float, ending: bytes, count: Any) -> None:
     """Bare system calls, since asyncio would be slower than the generators that it is to judge."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, 5)  # Accepted once its request is there.
     first = None
     while True:
         with contextlib.suppress(OSError), listener.accept()[0] as connection:
-            if connection.recv(4096):
+            data = connection.recv(4096)
+            while data and not data.endswith(ending):
+                data = connection.recv(4096)
+            if data:
                 first = first or time.monotonic()
                 count.value += time.monotonic() < first + seconds
                 connection.send(_ANSWER, socket.MSG_MORE)
