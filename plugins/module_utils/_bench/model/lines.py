@@ -345,6 +345,8 @@ class LoadLine(Counts, Timings):
     # Of the requests that ended in this second, those that were due in an earlier one, by that `second`. The rest were
     # due in this one. A locustfile's request is due when it begins. Only older records lack the key.
     due_earlier: NotRequired[dict[str, Ended]]
+    first_sent_at: NotRequired[Moment]  # When the earliest request of `sent` was due. Left out if there is none.
+    first_ok_at: NotRequired[Moment]  # When the first good answer came. Likewise.
     endpoints: NotRequired[dict[str, EndpointSecond]]  # By name, in a run with `requests` or a locustfile.
 
 
