@@ -1,4 +1,4 @@
-"""A run's endpoints, for the console."""
+"""A run's endpoints, for the console and the report."""
 
 from __future__ import annotations
 
@@ -20,16 +20,21 @@ _COLUMNS = {
 _STREAM_COLUMNS = {"first_chunk_p95_ms": "First chunk p95", "between_chunks_p95_ms": "Between chunks p95"}
 
 
+def endpoint_rows(endpoints: Mapping[str, EndpointSummary], limit: int) -> list[list[str]]:
+    """The titles, and a row for each of the busiest endpoints."""
+    shown = list(endpoints.items())[:limit]
+    columns = _COLUMNS | (_STREAM_COLUMNS if any(endpoint["streamed"] for _, endpoint in shown) else {})
+    rows = [[name, *(_cell(key, endpoint) for key in columns)] for name, endpoint in shown]
+    return [["Endpoint", *columns.values()], *rows]
+
+
 def endpoint_table(endpoints: Mapping[str, EndpointSummary]) -> list[str]:
     if not endpoints:
         return []
-    shown = list(endpoints.items())[:_MAX_ENDPOINTS]
-    columns = _COLUMNS | (_STREAM_COLUMNS if any(endpoint["streamed"] for _, endpoint in shown) else {})
-    rows = [["Endpoint", *columns.values()]]
-    rows += [[name, *(_cell(key, endpoint) for key in columns)] for name, endpoint in shown]
+    rows = endpoint_rows(endpoints, _MAX_ENDPOINTS)
     lines = aligned(rows, right=range(1, len(rows[0])), gap=2)
-    if len(endpoints) > len(shown):
-        lines.append(f"{len(endpoints) - len(shown)} more endpoints are in {files.SUMMARY}.")
+    if len(endpoints) > _MAX_ENDPOINTS:
+        lines.append(f"{len(endpoints) - _MAX_ENDPOINTS} more endpoints are in {files.SUMMARY}.")
     return lines
 
 

@@ -14,6 +14,7 @@ from ...analysis.timeline import Timeline
 from ...analysis.tracks import Tracks
 from ...model import figures
 from ...model.figures import Topic
+from ..endpoint_table import endpoint_rows
 from . import headline, links, pod_phases, run_setup, scalings_section
 from .charts import GAP, GREY, OUTSIDE, PINK, PURPLE, plot
 from .frame import render
@@ -57,6 +58,7 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
         longest_pod=max(map(pod_phases.total_seconds, pods), default=0) or 1,
         time_in=time_in,
         service_figures=figures.about(Topic.SERVICE, Topic.MEASUREMENT),
+        endpoint_rows=endpoint_rows(summary["endpoints"], _MAX_ROWS),
         cost_figures=figures.about(Topic.COST),
         size_figures=figures.about(Topic.SIZE),
         elasticity_figures=figures.about(Topic.ELASTICITY),

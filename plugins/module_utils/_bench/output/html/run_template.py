@@ -171,6 +171,17 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 </table></section>
 </div>
 
+{% if summary.endpoints %}
+<section id="endpoints"><h2>Endpoints</h2><table class="stacks">
+<thead><tr>{% for title in endpoint_rows[0] %}<th>{{ title }}</th>{% endfor %}</tr></thead>
+{% for row in endpoint_rows[1:] %}
+<tr><td class="name">{{ row[0] }}</td>
+{% for cell in row[1:] %}<td class="tight" data-label="{{ endpoint_rows[0][loop.index] }}">{{ cell }}</td>{% endfor %}
+</tr>
+{% endfor %}
+</table>{{ rest(summary.endpoints, max_rows, "endpoint") }}</section>
+{% endif %}
+
 {% if summary.gaps %}
 <section id="gaps"><h2>Watch gaps</h2><table>
 <thead><tr><th>Watch</th><th>From</th><th>To</th><th>Why</th></tr></thead>
