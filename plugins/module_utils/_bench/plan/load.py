@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._names import nearest
+from ..load.engine.user_limits import check_users
 from ..load.profiles import read_profile
 from ..load.remote import origin
 from ..load.remote.job import LOAD_NODES
@@ -122,7 +123,9 @@ def with_origin(load: LoadSettings, provider: Provider, playbook: Playbook) -> L
     """With the place that the load comes from, and its groups of hosts spelt out."""
     load_from = load.load_from or ("hosts" if load.load_hosts else provider.default_load_from)
     load = replace(load, load_from=load_from, load_hosts=_hosts(load.load_hosts, playbook.groups))
-    origin.check(asdict(load), "hpa_bench_")
+    settings = asdict(load)
+    origin.check(settings, "hpa_bench_")
+    check_users(load.stages or (), origin.process_count(settings), built_in=not load.locustfile, prefix="hpa_bench_")
     if load_from == "pods" and provider.adds_load_nodes and not load.load_node_selectors:
         return replace(load, load_node_selectors={LOAD_NODES: "true"}, needs_nodes_for=load.load_workers)
     return load

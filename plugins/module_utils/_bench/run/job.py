@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import InputError
-from ..load.remote.origin import Origin, origin_of
+from ..load.engine.user_limits import check_users
+from ..load.remote.origin import Origin, origin_of, process_count
 from ..load.request_files import files_identity, with_files_read
 from ..load.source import Load, load_of
 from ..model.endpoints import public_endpoints
@@ -71,6 +72,7 @@ def job_of(params: Mapping[str, Any]) -> Job:
         raise InputError("start_delay_period must be at least start_delay.")
     load = load_of(params)
     origin = origin_of(params)
+    check_users([stage.as_data() for stage in load.stages], process_count(params), built_in=not params["locustfile"])
     directory = Path(params["run_dir"])
     service = None if request.url else params["service"]
     return Job(

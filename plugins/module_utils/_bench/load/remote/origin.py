@@ -66,6 +66,12 @@ def check(settings: Mapping[str, Any], prefix: str = "") -> None:
     check_labels(settings["load_node_selectors"] or {}, f"{prefix}load_node_selectors")
 
 
+def process_count(settings: Mapping[str, Any]) -> int:
+    """How many processes send the load."""
+    workers: int = settings["load_workers"]
+    return workers * max(len(settings["load_hosts"] or ()), 1)
+
+
 def origin_of(params: Mapping[str, Any]) -> Origin:
     check(params)
     hosts_by_name = {host["name"]: host for host in params["load_hosts"] or ()}
