@@ -21,6 +21,16 @@ def test_a_line_grows_with_the_buckets_and_not_with_the_requests():
     tally = Tally(0)
     for n in range(30_000):
         now, milliseconds = 30 + n % 97 / 97, n + 1
-        tally.ended(now, Outcome(None, milliseconds), tally.index_of(now - milliseconds / 1000))
+        tally.reported(now, Outcome(None, milliseconds), None)
     line = [tally.close_second() for _ in range(31)][-1]
     assert sum(len(each["latency"]) for each in line["due_earlier"].values()) < 2.1 * len(line["latency"])
+
+
+def test_a_second_says_when_its_first_request_was_due_and_its_first_good_answer_came():
+    tally = Tally(100)
+    tally.ended(100.3, Outcome("connection refused", 100), tally.sent(100.2, 100.21))
+    tally.reported(102.5, Outcome(None, 100), "a")
+    tally.reported(102.6, Outcome(None, 900), "a")
+    lines = [tally.close_second() for _ in range(3)]
+    moments = [(line.get("first_sent_at"), line.get("first_ok_at")) for line in lines]
+    assert moments == [(100.2, None), (None, None), (101.7, 102.5)]
