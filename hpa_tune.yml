@@ -1,0 +1,3 @@
+---
+- name: Recommend settings for a Horizontal Pod Autoscaler
+  ansible.builtin.import_playbook: scalebench.kube.hpa_tune
