@@ -7,7 +7,7 @@ export NO_GCE_CHECK := true
 # The libraries are installed uncompiled, so without a cache every task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup bench teardown lint quick test test-offline test-on-clusters faults installs reference figures pins
+.PHONY: setup bench tune teardown lint quick test test-offline test-on-clusters faults installs reference figures pins
 
 setup: .venv/.runtime
 
@@ -23,6 +23,9 @@ setup: .venv/.runtime
 
 bench: setup
 	$(BIN)/ansible-playbook hpa_bench.yml $(ARGS)
+
+tune: setup
+	$(BIN)/ansible-playbook hpa_tune.yml $(or $(ARGS),-e @examples/tune.yml)
 
 teardown: setup
 	$(BIN)/ansible-playbook teardown.yml $(ARGS)

@@ -29,6 +29,11 @@ _MAIN = [
     "dictionary may be YAML or JSON text.",
     "In check mode it only checks the settings.",
 ]
+_TUNE = [
+    "Runs the current settings, fits a model, searches for the cheapest settings that meet the objective, and runs "
+    "those and the current ones for real. It leaves C(tune.html), C(tune.json) and C(hpa-patch.yaml).",
+    "It takes the settings of C(main), but for a sweep and for resuming. It also sets C(hpa_bench_answer).",
+]
 _TEARDOWN = [
     "Give it the run's variables. It removes the local cluster, or from an existing one the namespace if a run "
     "created it. It puts back a deployed HPA that a run changed.",
@@ -66,6 +71,7 @@ def _role() -> str:
     options = _options(DECLARED, PREFIX)
     entries = {
         "main": ("Benchmark a Horizontal Pod Autoscaler", _MAIN),
+        "tune": ("Recommend settings for the autoscaler, and prove them", _TUNE),
         "teardown": ("Remove what a cancelled run left", _TEARDOWN),
     }
     specs = {

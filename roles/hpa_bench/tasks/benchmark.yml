@@ -3,6 +3,7 @@
   block:
     - name: Forget any earlier benchmark of this play
       ansible.builtin.set_fact:
+        _hpa_bench_choice: {}
         _hpa_bench_cluster: {}
         _hpa_bench_deploy: {}
         _hpa_bench_failure: {}
@@ -18,7 +19,7 @@
       register: _hpa_bench_cluster
 
     - name: Measure each run
-      ansible.builtin.include_tasks: run.yml
+      ansible.builtin.include_tasks: "{{ 'tuning_run.yml' if _hpa_bench_plan.is_tuning else 'run.yml' }}"
       loop: "{{ _hpa_bench_plan.pending }}"
       loop_control:
         loop_var: _hpa_bench_run

@@ -27,6 +27,7 @@
     hpa_bench_summaries: "{{ _hpa_bench_report.summaries | default([]) }}"
     hpa_bench_samples: "{{ _hpa_bench_report.samples | default([]) }}"
     hpa_bench_comparison: "{{ _hpa_bench_comparison.comparison | default({}) }}"
+    hpa_bench_answer: "{{ _hpa_bench_choice.answer | default({}) }}"
     hpa_bench_built_image: "{{ _hpa_bench_cluster.cluster.built_image | default('') }}"
   no_log: true # They can be larger than an event of AWX may be.
 

@@ -63,7 +63,10 @@ def parts(answer: Answer) -> list[Part]:
     choice, progress = tuning["recommendation"], progress_of(answer)
     sureness = _sureness(answer, tuning, choice, progress.usable(choice["change"]))
     if not choice["change"]:
-        return [Part("What it costs", cost(tuning, choice["cost"]), ["As predicted for the current settings."]), sureness]
+        return [
+            Part("What it costs", cost(tuning, choice["cost"]), ["As predicted for the current settings."]),
+            sureness,
+        ]
     title = "What to change" if answer["outcome"] in ("proven", "unproven") else "What was tried"
     change = Part(title, words.count(len(choice["differences"]), "setting"), choice["differences"])
     return [change, _saving(answer, tuning, choice, progress), sureness]

@@ -21,6 +21,9 @@ COMPARISON = "comparison.json"
 JUNIT = "junit.xml"
 COMPARISON_PAGE = "comparison.html"
 COMPARISON_MD = "comparison.md"
+TUNE = "tune.json"
+TUNE_PAGE = "tune.html"
+PATCH = "hpa-patch.yaml"
 
 # Makes a file's text when it is needed, since a long run's files do not fit in memory together.
 Pieces = Callable[[], Iterable[str]]

@@ -25,6 +25,7 @@ _RUN_FILES = (
     *(files.SUMMARY, files.SUMMARY_MD, files.REPORT, files.JSON_SAMPLES, files.CSV_SAMPLES, files.OPERATIONS),
 )
 _COMPARISON_FILES = (files.COMPARISON, files.COMPARISON_PAGE, files.COMPARISON_MD, files.JUNIT)
+_TUNE_FILES = (files.TUNE, files.TUNE_PAGE, files.PATCH)
 _VERDICT_FILES = (files.SUMMARY_MD, files.VERDICT)
 
 _WRITTEN = dict.fromkeys(("test", "product_name", "owner", "labels", "metric", "unit"), "STRING") | {
@@ -103,7 +104,7 @@ def upload(client: Client, top: Path, places: Places, outcome: Outcome) -> None:
 
 def _store(client: Client, top: Path, runs: list[Path], folder: Folder, outcome: Outcome) -> None:
     paths = [run / name for run in runs for name in _RUN_FILES]
-    paths += (top / name for name in (*_COMPARISON_FILES, *_VERDICT_FILES))
+    paths += (top / name for name in (*_COMPARISON_FILES, *_TUNE_FILES, *_VERDICT_FILES))
     local = {path.relative_to(top).as_posix(): path for path in paths if path.is_file()}
     folder.check(client)
     stored = folder.names(client)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..._errors import InputError
 from ..._kube.labels import LABEL_NAME
 from ..model.objective import Criteria
 from ..model.resolution import SYNC_PERIOD_SECONDS
-from . import results, series
+from . import results, series, tuning
 from .playbook import Playbook
 from .settings import DECLARED, PREFIX, Settings, read_variables
 from .variant import Variant, make_variant
@@ -35,12 +35,19 @@ class Plan:
 
     variants: list[Variant]
     runs: list[Run]
+    is_tuning: bool = False
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Plan:
         """The reverse of `dataclasses.asdict`, by which the plan passes from task to task."""
         variants = [Variant(Settings.from_data(each["settings"]), each["swept"]) for each in data["variants"]]
-        return cls(variants, [Run(**each) for each in data["runs"]])
+        return cls(variants, [Run(**each) for each in data["runs"]], data["is_tuning"])
+
+    def with_changes(self, changes: Sequence[Mapping[str, Any]]) -> Plan:
+        """With a variant for each of the first runs: the first variant with that change."""
+        variants = [tuning.changed_variant(self.variants[0], change) for change in changes]
+        changed = [replace(run, variant=index) for index, run in enumerate(self.runs[: len(changes)])]
+        return replace(self, variants=variants, runs=changed + self.runs[len(changes) :])
 
     @property
     def settings(self) -> Settings:
@@ -53,11 +60,13 @@ class Plan:
         return self.settings.criteria.in_full()
 
 
-def make_plan(playbook: Playbook, *, teardown: bool = False) -> Plan:
+def make_plan(playbook: Playbook, *, teardown: bool = False, is_tuning: bool = False) -> Plan:
     """A teardown gets no new run id, and asks for nothing that only a run needs."""
     if not teardown:
         playbook.require("locust", "plotly", "scipy")
     given = read_variables(playbook)
+    if is_tuning:
+        given = tuning.for_tuning(given)
     shared = Settings.of(given)
     named = results.with_owner(shared.results)
     if not teardown:
@@ -67,7 +76,9 @@ def make_plan(playbook: Playbook, *, teardown: bool = False) -> Plan:
         make_variant(given, swept, playbook, teardown=teardown)
         for swept in series.combinations(shared.series, DECLARED)
     ]
-    plan = Plan(variants, _runs(variants))
+    plan = Plan(variants, _runs(variants), is_tuning)
+    if is_tuning:
+        tuning.check_load(plan.settings)
     if not teardown:
         plan = _with_checked_thresholds(plan)
     plan.settings.provider.check(plan.settings.cluster_spec, playbook, teardown=teardown)

@@ -11,10 +11,12 @@ from typing import Any
 from ..._errors import InputError
 from ..._values import Range
 from ..model import kinds
-from ..model.setting import Setting, setting
+from ..model.search import SearchSettings
+from ..model.setting import Setting, setting, settings_of
 from . import chart_values
 
 MAX_RUNS = 200
+_SEARCH = {name: kinds.Key(each.kind, each.description) for name, each in settings_of(SearchSettings).items()}
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class SeriesSettings:
 
     repeats: int = setting(
         kinds.whole_number(Range(1, MAX_RUNS)),
-        "How often to run each variant, on one cluster.",
+        "How often to run each variant, on one cluster. C(hpa_tune.yml) makes up to twice as many runs, or four.",
         default=1,
         identity=False,
     )
@@ -55,6 +57,12 @@ class SeriesSettings:
         identity=False,
     )
     baseline: str | None = setting(kinds.PATH, "The folder of a stored run or series to compare with.", identity=False)
+    tune: dict[str, Any] | None = setting(
+        kinds.dictionary_of(_SEARCH),
+        "For C(hpa_tune.yml), these options of M(scalebench.kube.hpa_tune), with its defaults. A plain benchmark does "
+        "not use them.",
+        identity=False,
+    )
 
 
 def combinations(series: SeriesSettings, declared: Mapping[str, Setting]) -> list[dict[str, Any]]:

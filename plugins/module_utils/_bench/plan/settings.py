@@ -25,7 +25,7 @@ from .workload import WorkloadSettings
 
 PREFIX = "hpa_bench_"
 # The variables that the role sets.
-_OUTPUTS = ("summary", "summaries", "samples", "comparison", "built_image")
+_OUTPUTS = ("summary", "summaries", "samples", "comparison", "built_image", "answer")
 
 
 @dataclass(frozen=True)

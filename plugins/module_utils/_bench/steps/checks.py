@@ -27,7 +27,7 @@ def read_settings(context: Context) -> Result:
         raise InputError(
             "The role hpa_bench runs on localhost. To send the load from elsewhere, set hpa_bench_load_hosts."
         )
-    plan = make_plan(context.playbook)
+    plan = make_plan(context.playbook, is_tuning=bool(context.playbook.registered("_hpa_bench_is_tuning")))
     if context.playbook.is_verbose:
         context.task.say(yaml.safe_dump(public.of_run(plan, plan.runs[0]), sort_keys=False))
     if not context.task.check_mode:
@@ -46,6 +46,7 @@ def read_settings(context: Context) -> Result:
         "plan": asdict(plan),
         "runs": [progress.label(plan, run) for run in plan.runs],
         "pending": pending,
+        "is_tuning": plan.is_tuning,
         "load_hosts": plan.settings.load.load_hosts,
     }
 

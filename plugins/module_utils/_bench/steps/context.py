@@ -28,7 +28,11 @@ class Context:
 
     @cached_property
     def plan(self) -> Plan:
-        return Plan.from_data(self.result_of("plan")["plan"])
+        """In hpa_tune.yml, with the settings that have been chosen for its runs so far."""
+        plan, choice = Plan.from_data(self.result_of("plan")["plan"]), self.result_of("choice")
+        if plan.is_tuning and choice.get("run_dir") == plan.settings.results.run_dir:
+            return plan.with_changes([each["change"] for each in choice["planned"]])
+        return plan
 
     @property
     def settings(self) -> Settings:

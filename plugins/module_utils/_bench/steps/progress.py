@@ -26,6 +26,8 @@ def outlook(plan: Plan, pending: list[int]) -> str:
     runs = words.count(len(pending), "run")
     if len(pending) < len(plan.runs):
         runs = f"Resuming with {len(pending)} of {words.count(len(plan.runs), 'run')} left"
+    if plan.is_tuning:
+        runs = f"Up to {runs}"
     if not pending:
         return f"{runs}."
     load = estimate.load_seconds(plan, pending)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..plan.playbook import Result
-from . import checks, cluster, cluster_role, measurement, results, teardown, verdict
+from . import checks, cluster, cluster_role, measurement, results, teardown, tuning, verdict
 from .context import Context
 
 STEPS: dict[str, Callable[[Context], Result]] = {
@@ -20,6 +20,7 @@ STEPS: dict[str, Callable[[Context], Result]] = {
         cluster.start_cluster,
         measurement.deploy,
         measurement.measure,
+        tuning.choose_next_run,
         cluster.clean_up,
         results.report,
         results.compare,

@@ -81,6 +81,7 @@ def artifacts(context: Context) -> Result:
             "scalebench_cluster_operations": noted_operations(context),
             "scalebench_summary": summary,
             "scalebench_comparison": comparison,
+            "scalebench_answer": context.result_of("choice").get("answer", {}),
             "scalebench_left_out": {"summary": large_in_summary, "comparison": large_in_comparison},
             "scalebench_url": uploaded.get("url"),
             "scalebench_bigquery_table": uploaded.get("table"),

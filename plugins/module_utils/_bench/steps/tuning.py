@@ -25,10 +25,11 @@ def choose_next_run(context: Context) -> Result:
     if context.run_index >= len(planned):  # The answer needed fewer runs than the plan has room for.
         return {**earlier, "secret": True}
 
-    stored, clock, deployed = stored_answer(context), context.task.clock, context.result_of("deploy")
+    stored, clock = stored_answer(context), context.task.clock
+    first_began = context.result_of("deploy")["first_began"]
     progress = progress_of(stored) if stored else Progress()
     summary = summarise(Timeline(Record.read(Path(context.run.run_dir or ""))))
-    progress.trials.append(trials.trial_of(planned[-1], summary, clock.now() - deployed["began"]))
+    progress.trials.append(trials.trial_of(planned[-1], summary, clock.now() - earlier.get("at", first_began)))
     runs_left = len(context.plan.runs) - len(planned)
     if trials.needs_search(progress, runs_left):
         _search(context, progress)
@@ -38,9 +39,11 @@ def choose_next_run(context: Context) -> Result:
     if runs_left and (coming := trials.next_run(progress, may_change=subject["may_change"], may_overload=may_overload)):
         context.task.say(answer_words.coming(coming, progress))
         planned.append(coming)
-    answer = answer_of(progress, subject, clock.now() - deployed["first_began"])
+    answer = answer_of(progress, subject, clock.now() - first_began)
     write_answer(answer, _directory(context), context.task)
-    return {"secret": True, "run_dir": context.settings.results.run_dir, "planned": planned, "answer": _brief(answer)}
+    context.plan.with_changes([each["change"] for each in planned])  # If that fails, it must not be in the cleanup.
+    run_dir = context.settings.results.run_dir
+    return {"secret": True, "run_dir": run_dir, "at": clock.now(), "planned": planned, "answer": _brief(answer)}
 
 
 def stored_answer(context: Context) -> Answer | None:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import HostError, InputError, ScalebenchError
-from ..output import files, summary_md
+from ..output import answer_words, files, markdown, summary_md
 from ..output.verdict import Outcome, Verdict, write_verdict
 from ..plan.playbook import Result
 from ..plan.results import ResultSettings
 from ..plan.settings import DECLARED, PREFIX
 from .cloud import noted_operations, operations_notice
 from .context import Context
+from .tuning import stored_answer
 
 _UNFINISHED = "The benchmark has not ended. It is still running, or was killed."
 
@@ -54,6 +55,10 @@ def refuse(context: Context) -> Result:
 def verdict(context: Context) -> Result:
     for run_id, operations in noted_operations(context).items():
         context.task.say(operations_notice(run_id, operations))
+    if answer := stored_answer(context):
+        page = Path(context.settings.results.run_dir or "", files.TUNE_PAGE)
+        lines = [f"{answer_words.headline(answer)}.", *answer_words.sentences(answer), f"The answer: {page}"]
+        context.task.say("\n".join(["", *lines, ""]))
     found = judge(context)
     try:
         store(found, context)
@@ -109,8 +114,10 @@ def _messages(result: Result) -> list[str]:
 
 
 def _details(context: Context) -> list[str]:
-    """The comparison, and the run's own figures if there is only one."""
+    """Any answer of hpa_tune.yml, the comparison, and the run's own figures if there is only one."""
     blocks = []
+    if answer := stored_answer(context):
+        blocks += [markdown.heading(3, answer_words.headline(answer)), markdown.bullets(answer_words.sentences(answer))]
     if context.result_of("comparison").get("comparison"):
         # From its file: the result of a comparison that failed has no figures.
         stored = Path(context.settings.results.run_dir or "", files.COMPARISON)

@@ -56,7 +56,8 @@ With the keyboard: ← and → move, + and &minus; zoom, and 0 shows all.</p>
 {% for tick in scatter.x_ticks %}<span class="tick" style="left:{{ tick.percent }}%">{{ tick.text }}</span>{% endfor %}
 {% if scatter.allowed_percent %}<div class="allowed" style="width:{{ scatter.allowed_percent }}%"></div>{% endif %}
 {% for placed in scatter.placed %}{% set point = placed.point %}
-<a class="point{{ ' main' if point.label else '' }}{{ ' open' if point.is_lower_bound else '' }}"
+<a class="point{{ ' main' if point.label else '' }}{{ ' open' if point.is_lower_bound else '' }}
+{{- ' faint' if point.is_faint else '' }}"
  title="{{ point.title }}" aria-label="{{ point.title }}"{% if point.link %} href="{{ point.link }}"{% endif %}
  style="left:{{ placed.x_percent }}%;bottom:{{ placed.y_percent }}%;--c:{{ point.colour }};--shift:{{ placed.shift }}">
 {%- if point.label %}<span>{{ point.label }}</span>{% endif %}</a>

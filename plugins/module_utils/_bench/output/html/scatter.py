@@ -22,6 +22,7 @@ class Point:
     label: str = ""  # A point with a label is drawn larger.
     link: str | None = None
     is_lower_bound: bool = False
+    is_faint: bool = False
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,12 @@ section { margin-bottom: 14px; padding: 18px 22px; }
 .tile b { display: block; margin: 3px 0; font-size: min(26px, 150cqi / var(--letters)); line-height: 35px;
   white-space: nowrap; color: var(--ink); letter-spacing: -.02em; }
 .tile b.none { color: var(--soft); }
+.answers { display: grid; grid-template-columns: repeat(auto-fit, minmax(210px, 1fr)); gap: 10px; margin-bottom: 14px; }
+.answers .tile { padding: 16px 20px; font-size: 14px; }
+.answers strong { display: block; margin: 4px 0 8px; font-size: 24px; line-height: 1.2; color: var(--ink); }
+.answers p { margin: 6px 0 0; }
+pre { margin: 0 0 8px; padding: 10px 12px; font-size: 12px; white-space: pre-wrap; overflow-wrap: anywhere;
+  background: var(--page); border-radius: 6px; }
 .tiles.invalid .tile { background: repeating-linear-gradient(135deg, var(--card) 0 8px,
   color-mix(in srgb, var(--bad) 7%, var(--card)) 8px 16px); }
 """
@@ -91,8 +97,9 @@ figcaption, .head { display: flex; flex-wrap: wrap; gap: 0 18px; justify-content
 .point { width: 10px; height: 10px; translate: -50% 50%; border: 2px solid var(--c); border-radius: 50%;
   background: var(--c); opacity: .6; }
 .point.open { background: var(--card); } .point[href] { z-index: 1; }
+.point.faint { scale: .45; }
 .point.main { width: 16px; height: 16px; border-radius: 3px; opacity: 1; }
-.point span { left: calc(12px + var(--shift) * 15px); bottom: 8px; font-size: 13px; font-weight: 700; color: var(--c); }
+.point span { left: 14px; bottom: calc(8px + var(--shift) * 14px); font-size: 13px; font-weight: 700; color: var(--c); }
 """
 
 _WATERFALLS = """
@@ -130,6 +137,8 @@ td:has(> .stack) { width: 20%; vertical-align: middle; }
   linear-gradient(var(--rule), var(--rule)) center / 100% 1px no-repeat; }
 .strip a { position: absolute; top: 1px; width: 11px; height: 11px; margin-left: -5px; border-radius: 50%;
   background: var(--c); opacity: .6; }
+.strip i { position: absolute; top: 3px; height: 7px; min-width: 2px; border-radius: 3px; background: var(--c);
+  opacity: .3; }
 .strip a[href]:is(:hover, :focus), .point[href]:is(:hover, :focus) { opacity: 1; scale: 1.4; }
 """
 

@@ -59,7 +59,7 @@ outside the objective. A square is a prediction, and a dot of its colour is a re
 margin, and so may lie above the front.</p></section>
 {% if patch %}
 <section id="patch"><h2>The patch</h2><pre>{{ patch }}</pre>
-<p class="hint">It is in <a href="{{ files.PATCH }}">{{ files.PATCH }}</a>. Nothing stays applied: that is up to you.</p>
+<p class="hint">It is in <a href="{{ files.PATCH }}">{{ files.PATCH }}</a>. Applying it is up to you.</p>
 </section>
 {% endif %}
 </div>
