@@ -3,7 +3,22 @@ from __future__ import annotations
 import argparse
 import sys
 
-from . import analysis, curve, drain, fresh, generator, instrument, jobs, mix, model, observer, rate, scale, world_cup
+from . import (
+    analysis,
+    curve,
+    drain,
+    fresh,
+    generator,
+    instrument,
+    jobs,
+    mix,
+    model,
+    observer,
+    rate,
+    scale,
+    tune_time,
+    world_cup,
+)
 
 BENCHMARKS = {
     "fresh": fresh.run,
@@ -16,6 +31,7 @@ BENCHMARKS = {
     "mix": mix.run,
     "curve": curve.run,
     "world-cup": world_cup.run,
+    "tune-time": tune_time.run,
     "observer": observer.run,
     "scale": scale.observer,
     "memory": scale.memory,
