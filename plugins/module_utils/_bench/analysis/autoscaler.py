@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..._kube.resources import dig
 from ..model import words
-from ..model.lines import HpaLine
+from ..model.lines import HpaLine, SubjectLine
 from ..model.quantity import amount
 from ..model.resolution import SYNC_PERIOD_SECONDS
 from .curve import Curve
@@ -29,6 +29,8 @@ _TARGET_FIELDS = {
 }
 # The conditions with which the HPA explains that it does not scale, the gravest first.
 _OBSTACLES = (("ScalingActive", "False"), ("AbleToScale", "False"), ("ScalingLimited", "True"))
+# The reason that the HPA gives while its target has no replicas. That is no fault of its metrics.
+_AT_ZERO = "ScalingDisabled"
 
 
 class Reading(NamedTuple):
@@ -48,7 +50,9 @@ class Limitation:
 
     def holds(self, line: HpaLine) -> bool:
         found = line["conditions"].get(self.condition)
-        return found is not None and found["status"] == self.status and self.reason in (None, found["reason"])
+        if found is None or found["reason"] == _AT_ZERO:
+            return False
+        return found["status"] == self.status and self.reason in (None, found["reason"])
 
 
 _LIMITATIONS = (
@@ -115,6 +119,7 @@ class Autoscaler:
         """Its spec in words, by title. What is not set is empty."""
         max_replicas = self._spec.get("maxReplicas")
         return {
+            "KEDA": _describe_keda(self._timeline.record.subject),
             "replicas": f"{self.min_replicas} to {max_replicas}" if max_replicas else "",
             "scales by": "; ".join(map(_describe_metric, self._metrics)),
             "scale up": _describe_behavior(self._behavior(up=True)),
@@ -202,6 +207,15 @@ def _name(metric: Mapping[str, Any]) -> str:
     source = metric[_source_field(metric)]
     name = str(source.get("name") or dig(source, "metric", "name"))
     return f"{name} of {source['container']}" if "container" in source else name
+
+
+def _describe_keda(subject: SubjectLine | None) -> str:
+    facts = subject.get("scaled_object") if subject else None
+    if facts is None:
+        return ""
+    triggers = ", ".join(str(each.get("type")) for each in facts["triggers"])
+    text = f"{triggers}, polled every {facts['polling_interval_s']} s"
+    return f"{text}; to zero after {facts['cooldown_period_s']} s without work" if facts["scales_to_zero"] else text
 
 
 def _describe_metric(metric: Mapping[str, Any]) -> str:

@@ -29,6 +29,7 @@ from .missing import MissingError
 from .moves import Move
 from .response import Response
 from .timeline import ORDER_SECONDS
+from .zero import first_request, inactive_since, load_stopped
 
 # A reading does not show the load of its own last second.
 _LEAST_AGE_SECONDS = 1
@@ -57,12 +58,16 @@ class Call:
     def seen(self) -> float:
         """The first reading after the call that asks for the move."""
         called = self.called()
+        if self._move.by_keda:
+            return self._move.at if self._move.up else max(inactive_since(self._timeline, self._move.at), called)
         if self._step and called == self._step.start:
             return self._step.seen()
         return min(self._readings[self._first_calling].at, self._move.at)
 
     def metric(self) -> str | None:
         """The metric that was highest against its target, and so set the replicas."""
+        if self._move.by_keda:
+            return None
         try:
             self._context.interferences.rule_out_other_rules(self._move.at)
             return self._highest_metric(self._last_calling)
@@ -71,6 +76,8 @@ class Call:
 
     @cached_property
     def _called(self) -> float:
+        if self._move.by_keda:
+            return self._called_keda()
         doubt = None
         if self._step:
             try:
@@ -83,6 +90,14 @@ class Call:
         if self._step and doubt and called >= self._step.start:
             raise doubt
         self._context.interferences.rule_out_for_decision(called, self._move.at)
+        return called
+
+    def _called_keda(self) -> float:
+        """From zero the first request calls for the move, and to zero the end of the load."""
+        timeline, at = self._timeline, self._move.at
+        called = first_request(timeline, at) if self._move.up else load_stopped(timeline, self._context.load, at)
+        if called is None:
+            raise _not_called_for("no change of the load explains it")
         return called
 
     # --- The readings

@@ -132,7 +132,9 @@ class _ColdStart:
     def _pods_gone(self) -> float:
         timeline, zero = self._timeline, self._back_at_zero()
         woken = next((move.at for move in self._context.moves if move.at > zero), math.inf)
-        during_the_load = [(piece.start, piece.value) for piece in timeline.existing.pieces(timeline.start, timeline.end)]
+        during_the_load = [
+            (piece.start, piece.value) for piece in timeline.existing.pieces(timeline.start, timeline.end)
+        ]
         pods = Curve([*during_the_load, *((line["at"], line["pods"]) for line in self._context.record.tail)])
         gone = next((piece.start for piece in pods.pieces(zero, woken) if not piece.value), None)
         timeline.require_watch("pod", min(zero, timeline.end), min(gone or woken, timeline.end))

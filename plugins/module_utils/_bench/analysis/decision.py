@@ -27,6 +27,7 @@ from .context import Context
 from .missing import MissingError
 from .steps import Step, jump
 from .timeline import ORDER_SECONDS
+from .zero import first_request, inactive_since
 
 # A reading has moved with the load if it changed by more than this share of the target. Less may be noise.
 _NOISE = 0.1
@@ -51,7 +52,10 @@ class Decision:
         self.moves = [move.at for move in own if move.up == step.up and move.at < step.end]
         self._delay = max(autoscaler.stabilization_window(up=step.up) - autoscaler.sync_period, 0)
         self._earliest = step.start + self._delay
-        self.first_move = next((at for at in self.moves if at >= self._earliest), None)
+        # No stabilization window holds KEDA back.
+        by_keda = {move.at for move in context.moves if move.by_keda and move.at >= step.start}
+        self.first_move = next((at for at in self.moves if at >= self._earliest or at in by_keda), None)
+        self._by_keda = self.first_move in by_keda
 
         earlier = (reading.ratio for reading in reversed(autoscaler.readings) if reading.at <= step.start)
         self._ratio_before = next(earlier, None)
@@ -60,6 +64,8 @@ class Decision:
         """The first reading that has moved with the load, and calls for a change of replicas."""
         step = self._step
         step.require_time()
+        if self._by_keda:
+            return self.decided() if step.up else inactive_since(self._timeline, self.decided())
         until = step.end if self.first_move is None else self.first_move + self._autoscaler.status_delay
         seen = self._first_call_to_scale(until)
         self._timeline.require_watch("hpa", step.start, seen or until)
@@ -80,6 +86,9 @@ class Decision:
         self._interferences.rule_out_for_decision(step.start, move or step.end)
         if move is None:
             raise self._why_no_move()
+        if self._by_keda:
+            self._rule_out_earlier_call(move)
+            return move
         self._rule_out_backlog(move)
         self._rule_out_ramp("decision")
         self._rule_out_noise(move)
@@ -105,6 +114,14 @@ class Decision:
         text = f"the autoscaler did not scale {step.direction} in this step"
         obstacle = self._autoscaler.obstacle(step.end)
         return MissingError(Code.NOT_SCALED, f"{text} ({obstacle})" if obstacle else text)
+
+    def _rule_out_earlier_call(self, move: float) -> None:
+        """KEDA must not have had its reason to move before the step: a request at zero, or triggers without work."""
+        timeline, step = self._timeline, self._step
+        timeline.require_watch("scaled_object", step.start, move)
+        since = first_request(timeline, move) if step.up else inactive_since(timeline, move)
+        if since is None or since < step.start - ORDER_SECONDS:
+            raise _ambiguous("KEDA may have answered the load before")
 
     def _rule_out_ramp(self, what: str) -> None:
         """The load must not have moved the same way within `max_lag` before the step.

@@ -27,6 +27,7 @@ _LONG_NODE_WAIT_SECONDS = 5
 _LONG_START_SECONDS = 30
 # A pod that was Ready only for a moment, or under a trickle of load, may get no request by chance.
 _MIN_MISSED_ANSWERS = 10
+_SUBJECTS = {"latency": "Latency", "errors": "The error rate", "metric": "The scaling metric"}
 
 
 class Finding(TypedDict):
@@ -96,7 +97,7 @@ def _late_recovery(context: Context, index: int) -> str:
     if back_for >= 0.5:
         text = f"The workload had been back within the objective for only {back_for:.0f} s {when}."
     else:
-        subject = "Latency" if breaches.last_cause(step.end) == "latency" else "The error rate"
+        subject = _SUBJECTS[breaches.last_cause(step.end)]
         text = f"{subject} was still over the objective {when}."
     if step.end >= timeline.end:
         return text

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, TypedDict
 
 from ..model import words
@@ -22,6 +22,7 @@ Kind = Literal[
     "scaled_by_other",
     "rollout",
     "hpa_edited",
+    "triggers_failed",
     "pods_removed",
     "oom_killed",
     "pods_pending",
@@ -75,6 +76,7 @@ class Interferences:
                 *_scalings_by_others(timeline, moves),
                 *rollouts,
                 *_hpa_edits(timeline),
+                *_scaled_object_changes(timeline),
                 *_removals(timeline, rollouts),
                 *_oom_kills(timeline),
                 *_pending(timeline, lives),
@@ -175,6 +177,17 @@ def _hpa_edits(timeline: Timeline) -> Iterator[Interference]:
             text = f"At {_when(timeline, line['at'])} the HPA was edited: {', '.join(changes)}."
             yield Interference("hpa_edited", line["at"], text, lasting=fields != ["maxReplicas"])
         before = after
+
+
+def _scaled_object_changes(timeline: Timeline) -> Iterator[Interference]:
+    for before, after in pairwise(timeline.record.scaled_objects):
+        at, when = after["at"], _when(timeline, after["at"])
+        if at < timeline.end and (before["generation"], before["paused"]) != (after["generation"], after["paused"]):
+            text = f"At {when} the ScaledObject was {'paused' if after['paused'] else 'edited'}."
+            yield Interference("hpa_edited", at, text, lasting=True)
+        failed_before, fails = (each["fallback"] or not each["ready"] for each in (before, after))
+        if timeline.during_load(at) and fails and not failed_before:
+            yield Interference("triggers_failed", at, f"At {when} KEDA could not read the ScaledObject's triggers.")
 
 
 def _describe_edit(name: str, before: object, after: object) -> str:

@@ -28,7 +28,7 @@ def is_main(figure: Figure, summary: Summary) -> bool:
         return led_by_scalings(summary)
     if figure.scope is not figures.STEP:
         return figure.main
-    if not shown_steps(summary):
+    if not shown_steps(summary) or summary["cold_starts"]:
         return False
     if figure.key in ("first_ready_s", "first_served_s"):
         return figure is arrival(summary["steps"])

@@ -15,6 +15,7 @@ from ..model.lines import HpaLine
 from .autoscaler import Autoscaler
 from .pods import Life, Mark
 from .timeline import ORDER_SECONDS, Timeline
+from .zero import is_kedas
 
 Cause = Literal["autoscaler", "other"]
 
@@ -31,6 +32,7 @@ class Move:
     by: str | None  # The field manager, such as kubectl.
     told_at: float  # When the HPA's status told of it. Else `at`.
     undone_at: float  # When the replicas next moved the other way. Infinite if they never did.
+    by_keda: bool = False  # From or to zero, in which the HPA has no part.
 
     @property
     def up(self) -> bool:
@@ -55,11 +57,13 @@ def find_moves(timeline: Timeline) -> list[Move]:
         status = _statuses(timeline, at, following.at if following else math.inf)
         told = next((each for each in status if _tells_of(each, after)), None)
         by = line.get("scaled_by")
-        cause = _cause(timeline, at, status, by, told=told is not None)
+        is_like_kedas = is_kedas(timeline, at, before, after)
+        cause = _cause(timeline, at, status, by, told=told is not None or is_like_kedas)
+        told_at = max(told["at"], at) if told else at
         undone_at = math.inf
         if following:
             undone_at = following.undone_at if following.up == (after > before) else following.at
-        moves.append(Move(at, before, after, cause, by, max(told["at"], at) if told else at, undone_at))
+        moves.append(Move(at, before, after, cause, by, told_at, undone_at, is_like_kedas and cause != "other"))
     return [move for move in reversed(moves) if timeline.during_load(move.at)]
 
 

@@ -10,6 +10,7 @@ from ..model.objective import Objective
 from ..model.reasons import Code
 from .due import by_due_second
 from .missing import MissingError
+from .scaling_metric import ScalingMetric
 from .timeline import ROUNDING_SECONDS, Timeline
 from .windows import Cause, judge, requests_needed
 
@@ -34,7 +35,8 @@ class Breaches:
         self._timeline = timeline
         self.objective = objective
         self.due = by_due_second(timeline.record)
-        self.windows = judge(timeline, self.due, objective)
+        self.metric = ScalingMetric.of(timeline, objective)
+        self.windows = judge(timeline, self.due, objective, self.metric)
         self.spans: list[Span] = []
         self._causes: list[tuple[float, Cause]] = []  # By the start of each such window.
         for window in self.windows:

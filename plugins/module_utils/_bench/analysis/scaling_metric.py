@@ -48,7 +48,9 @@ class ScalingMetric:
         found = cls(timeline, hpa_spec.judged_metric(spec, objective.metric), objective.metric_limit)
         if not found.readings:
             run = timeline.record.header["run_id"]
-            raise InputError(f"The run {run} has no readings of {found.name}, so objective_metric_limit cannot judge it.")
+            raise InputError(
+                f"The run {run} has no readings of {found.name}, so objective_metric_limit cannot judge it."
+            )
         return found
 
     def _own_readings(self) -> Iterator[tuple[float, float]]:
@@ -103,5 +105,7 @@ class ScalingMetric:
         at_peak = max(at for at, value in self.readings if value == peak and at < end)
         back = next((piece.start for piece in self.curve.pieces(at_peak, end) if piece.value <= self.limit), None)
         if back is None:
-            raise MissingError(Code.NOT_RECOVERED, f"it was still {words.number(self.curve.at(end))} when the load ended")
+            raise MissingError(
+                Code.NOT_RECOVERED, f"it was still {words.number(self.curve.at(end))} when the load ended"
+            )
         return back - at_peak

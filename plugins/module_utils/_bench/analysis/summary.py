@@ -7,6 +7,7 @@ from typing import TypedDict
 from ..model.lines import Source
 from ..model.objective import Criteria
 from ..model.record import FORMAT
+from .cold_starts import ColdStartSummary, find_cold_starts
 from .context import Context
 from .disruptions import Disruption, DisruptionSummary
 from .endpoints import EndpointSummary, summarise_endpoints
@@ -16,6 +17,7 @@ from .interferences import InterferenceSummary
 from .overall import Interval, Overall, RunFigures
 from .pods import PodSummary, summarise_pod
 from .reaction import Reaction, StepSummary
+from .scaling_metric import MetricSummary
 from .scalings import ScalingSummary, find_scalings
 from .steps import LoadShape
 from .timeline import Timeline
@@ -50,6 +52,8 @@ class Summary(RunFigures, WorstFigures):
     endpoints: dict[str, EndpointSummary]
     load_shape: LoadShape
     steps: list[StepSummary]
+    cold_starts: list[ColdStartSummary]
+    scaling_metric: MetricSummary | None
     scalings: list[ScalingSummary]
     interferences: list[InterferenceSummary]
     disruptions: list[DisruptionSummary]
@@ -74,6 +78,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
     disruptions = [Disruption(context, line).summary() for line in record.disruptions]
     added_by = {life: reaction.step.stage for reaction in reactions for life in reaction.added}
     problems = invalid_reasons(timeline, run["requests"]) + Starvation(timeline, context.breaches).invalid_reasons()
+    if metric := context.breaches.metric:
+        problems += metric.invalid_reasons()
     return {
         "format": FORMAT,
         "run_id": record.header["run_id"],
@@ -98,6 +104,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
         "endpoints": summarise_endpoints(record),
         "load_shape": context.load_shape,
         "steps": steps,
+        "cold_starts": find_cold_starts(context),
+        "scaling_metric": metric.summary() if metric else None,
         "scalings": scaling_summaries,
         "interferences": context.interferences.summary(),
         "disruptions": disruptions,

@@ -15,7 +15,13 @@ from .missing import MissingError
 
 Object = TypeVar("Object", bound=ObjectLine)
 
-WATCHED: dict[Source, str] = {"target": "the scale target", "hpa": "the HPA", "pod": "the pods", "node": "the nodes"}
+WATCHED: dict[Source, str] = {
+    "target": "the scale target",
+    "hpa": "the HPA",
+    "pod": "the pods",
+    "node": "the nodes",
+    "scaled_object": "the ScaledObject",
+}
 # A decision and its pods come over separate watches, so a pod may arrive first by this much.
 ORDER_SECONDS = 0.25
 # Stamps in the record are rounded, so moments that are closer than this are the same.
@@ -29,7 +35,9 @@ class Timeline:
         self.record = record
         self.start = record.load_start["at"] if record.load_start else record.header["at"]
         self.end = self._end()
-        self.gaps = [gap for source in WATCHED for gap in find_gaps(record, source) if gap.end > self.start]
+        under_keda = "scaled_object" in (record.subject or {})
+        sources = [source for source in WATCHED if source != "scaled_object" or under_keda]
+        self.gaps = [gap for source in sources for gap in find_gaps(record, source) if gap.end > self.start]
         # A long run behind a proxy has thousands of gaps that changed nothing.
         self._telling_gaps = [gap for gap in self.gaps if gap.delayed or not gap.resumed]
 

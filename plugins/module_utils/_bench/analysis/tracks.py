@@ -82,6 +82,9 @@ class Tracks:
         percents = {at: ratio * 100 for at, ratio in Autoscaler(self._timeline).readings}
         return self._of_readings({line["at"]: percents.get(line["at"]) for line in self._record.hpas})
 
+    def metric(self, readings: Iterable[tuple[float, float]]) -> Track:
+        return self._of_readings(dict(readings))
+
     def _track(self, first_s: float, values: list[float | None], fold: _Fold) -> Track:
         points: list[float | None] = []
         for index in range(0, len(values), self.step_s):

@@ -18,9 +18,10 @@ from typing import Literal
 from ..model.latency import Histogram
 from ..model.objective import Objective
 from .due import Due
+from .scaling_metric import ScalingMetric
 from .timeline import ROUNDING_SECONDS, Timeline
 
-Cause = Literal["latency", "errors"]
+Cause = Literal["latency", "errors", "metric"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Window:
     slow: int = 0  # and those of them that were over the limit.
 
 
-def judge(timeline: Timeline, due: Sequence[Due], objective: Objective) -> list[Window]:
+def judge(timeline: Timeline, due: Sequence[Due], objective: Objective, metric: ScalingMetric | None) -> list[Window]:
     limits = []
     closed_loop = _closed_loop(timeline, len(due))
     if objective.latency_ms is not None:
@@ -50,6 +51,8 @@ def judge(timeline: Timeline, due: Sequence[Due], objective: Objective) -> list[
             timed, slow = limit.count(seconds)
             if slow > _allowed(timed, objective.percentile):
                 return Window(seconds, "latency", timed, slow)
+        if metric and metric.is_over_the_limit(timeline.start + seconds.start, timeline.start + seconds.stop):
+            return Window(seconds, "metric")
         return Window(seconds)
 
     length = min(math.ceil(timeline.end - timeline.start - ROUNDING_SECONDS), len(due))

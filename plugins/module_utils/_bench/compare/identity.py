@@ -78,6 +78,7 @@ def _found(timeline: Timeline, summary: Mapping[str, Any]) -> dict[str, Any]:
         "kubernetes_version": subject.get("kubernetes_version"),
         "metadata": record.header["metadata"],
         "hpa_spec": subject.get("hpa"),
+        "scaled_object": subject.get("scaled_object"),
         "containers": {each["name"]: _container(each) for each in subject.get("containers", ())},
         "pod_template": subject.get("pod_template"),
         INTERFERENCE: ", ".join(sorted({each["kind"] for each in summary["interferences"]})),

@@ -13,7 +13,7 @@ from ..model import figures
 from ..model.figures import Figure
 from ..model.reasons import Code, Explained, Reason
 
-Part = Literal["run", "up", "down", "disruption", "endpoint"]
+Part = Literal["run", "up", "down", "cold start", "metric", "disruption", "endpoint"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,12 @@ def readings(summary: Summary) -> dict[Key, Reading]:
         expected = figures.of(figures.STEP, figures.PHASE, direction=direction)
         section = f"Stage {stage}: {step['load_before']} to {step['load_after']}"
         found.update(_read(step, expected, stage, direction, section))
+    for cold_start in reversed(summary["cold_starts"]):  # Of several in one stage, the first counts.
+        stage = cold_start["stage"]
+        section = f"Stage {stage}: cold start"
+        found.update(_read(cold_start, figures.of(figures.COLD_START), stage, "cold start", section))
+    if metric := summary["scaling_metric"]:
+        found.update(_read(metric, figures.of(figures.METRIC), None, "metric", "Scaling metric"))
     for disruption in summary["disruptions"]:
         stage = disruption["stage"]
         section = f"Stage {stage}: {disruption['action']}"

@@ -57,6 +57,11 @@ class Threshold:
             return f"the endpoints are {', '.join(endpoints)}" if endpoints else "the run has no endpoints"
         if all(figure.streamed for figure in _named(self.figure)):
             return "no answer was streamed"
+        scope = _named(self.figure)[0].scope
+        if scope is figures.COLD_START:
+            return "no load met the workload at zero" + (f" in stage {self.stage}" if self.stage else "")
+        if scope is figures.METRIC:
+            return "the run has no scaling metric of its own (set objective_metric_limit)"
         if self.stage is not None:
             return f"stage {self.stage} does not have it"
         if any(figure.scope is figures.STEP for figure in _named(self.figure)):
@@ -114,7 +119,7 @@ def _figure(key: str, where: str) -> Figure:
 
 def _stage(given: Any, figure: Figure, where: str) -> int:
     stage = _values.whole_number(given, f"{where}: stage", _values.Range(1))
-    if all(each.scope in (figures.RUN, figures.ENDPOINT) for each in _named(figure.key)):
+    if all(each.scope in (figures.RUN, figures.METRIC, figures.ENDPOINT) for each in _named(figure.key)):
         raise InputError(f"{where} has a stage, and {figure.key} is a figure of the whole run.")
     return stage
 

@@ -52,6 +52,8 @@ class Scope(Enum):
     STEP = "scalebench_step"
     PHASE = "scalebench_phase"  # Of a step. The phases follow each other without a break.
     SCALING = "scalebench_scaling"
+    COLD_START = "scalebench_cold_start"
+    METRIC = "scalebench_metric"  # The one that the autoscaler scales by.
     POD = "scalebench_pod"
     DISRUPTION = "scalebench_disruption"
     ENDPOINT = "scalebench_endpoint"
@@ -133,6 +135,7 @@ class Figure:
 
 RUN, STEP, PHASE, POD, DISRUPTION = Scope.RUN, Scope.STEP, Scope.PHASE, Scope.POD, Scope.DISRUPTION
 SCALING, ENDPOINT = Scope.SCALING, Scope.ENDPOINT
+COLD_START, METRIC = Scope.COLD_START, Scope.METRIC
 
 
 def _percentiles(name: str, title: str, *, main: str = "", streamed: bool = False) -> list[Figure]:
@@ -219,6 +222,16 @@ CATALOGUE = (
     Figure(SCALING, "last_ready_s", SECONDS, "Last pod Ready", only="up", compared=False),
     Figure(SCALING, "scaled_down_s", SECONDS, "Pods gone", only="down", compared=False),
     Figure(SCALING, "total_s", SECONDS, "In all", compared=False),
+
+    Figure(COLD_START, "activation_s", SECONDS, "Activated", main=True),
+    Figure(COLD_START, "cold_ready_s", SECONDS, "Pod Ready", main=True),
+    Figure(COLD_START, "cold_start_s", SECONDS, "Pod answers", main=True),
+    Figure(COLD_START, "cold_requests_lost", COUNT, "Requests lost", main=True),
+    Figure(COLD_START, "to_zero_s", SECONDS, "Back at zero", main=True),
+    Figure(COLD_START, "pods_gone_s", SECONDS, "Pods gone"),
+
+    Figure(METRIC, "metric_peak", COUNT, "Peak", main=True),
+    Figure(METRIC, "metric_drain_s", SECONDS, "Back within the limit", main=True),
 
     Figure(POD, "node_wait_s", SECONDS, "Waiting for a node", compared=False),
     Figure(POD, "starting_s", SECONDS, "Starting", compared=False),

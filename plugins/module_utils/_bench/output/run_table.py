@@ -12,6 +12,7 @@ from ..analysis.summary import Summary
 from ..model import figures, words
 from ..model.objective import Objective
 from ..model.reasons import Code
+from .cold_start_table import cold_start_table, metric_text
 from .columns import aligned
 from .endpoint_table import endpoint_table
 from .html import headline
@@ -31,7 +32,16 @@ def table(summary: Summary) -> list[str]:
         return lines
     findings = [f"- {finding['text']}" for finding in summary["findings"]]
     endpoints, steps = endpoint_table(summary["endpoints"]), _steps(shown_steps(summary))
-    for block in (_whole_run(summary), endpoints, _worst(summary), steps, scaling_table(summary), findings):
+    cold_starts = cold_start_table(summary["cold_starts"])
+    for block in (
+        _whole_run(summary),
+        cold_starts,
+        endpoints,
+        _worst(summary),
+        steps,
+        scaling_table(summary),
+        findings,
+    ):
         if block:
             lines += ["", *block]
     return lines
@@ -56,6 +66,8 @@ def _whole_run(summary: Summary) -> list[str]:
         ("Cost", _cost(summary)),
         ("Objective", f"{objective.describe()}: missed for {_number(summary['outside_objective_s'])} s"),
     ]
+    if metric := summary["scaling_metric"]:
+        rows.append(("Metric", metric_text(metric)))
     return aligned(rows, gap=1)
 
 

@@ -65,6 +65,7 @@ def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
             "cause": scaling["cause"] or "",
         }
         yield from _of_figures(figures.of(figures.SCALING), scaling, start + scaling["at_s"], metadata)
+    yield from _of_cold_starts_and_metric(timeline, summary)
     for disruption in summary["disruptions"]:
         metadata = {"stage": disruption["stage"], "action": disruption["action"]}
         yield from _of_figures(figures.of(figures.DISRUPTION), disruption, start + disruption["at_s"], metadata)
@@ -72,6 +73,14 @@ def headline(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
         yield from _of_figures(figures.of(figures.ENDPOINT), endpoint, end, {"endpoint": name})
     for cause, count in summary["requests"]["failures"].items():
         yield Sample("scalebench_overall/failures", count, "", end, {"cause": cause})
+
+
+def _of_cold_starts_and_metric(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
+    for each in summary["cold_starts"]:
+        at = timeline.start + each["at_s"]
+        yield from _of_figures(figures.of(figures.COLD_START), each, at, {"stage": each["stage"]})
+    if metric := summary["scaling_metric"]:
+        yield from _of_figures(figures.of(figures.METRIC), metric, timeline.end, {"scaling_metric": metric["name"]})
 
 
 def of_pods(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
@@ -97,6 +106,9 @@ def series(timeline: Timeline) -> Iterator[Sample]:
     yield from _pending_pods(timeline, target)
     yield from _replicas(timeline, target)
     yield from _cpu(timeline, target)
+    for line in timeline.record.metrics:
+        if timeline.during_load(line["at"]):
+            yield Sample("scalebench/scaling_metric", line["value"], "", line["at"], {"scaling_metric": line["name"]})
     yield from _nodes(timeline)
     yield from _load(timeline)
 

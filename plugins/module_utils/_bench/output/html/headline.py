@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
+from ...analysis.cold_starts import ColdStartSummary
 from ...analysis.leading import led_by_scalings
 from ...analysis.reaction import StepSummary, arrival
+from ...analysis.scaling_metric import MetricSummary
 from ...analysis.summary import Summary
 from ...analysis.worst import scale_ups, slowest
 from ...model import figures, words
 from ...model.figures import Figure
+from ...model.objective import Objective
 from ...model.reasons import Code, Explained
 from .frame import Verdict
 
@@ -27,12 +31,7 @@ def verdict(summary: Summary) -> Verdict:
         if summary["duration_s"]:
             lines.append("What follows was observed, but must not be taken as a result.")
         return Verdict("bad", "This run is invalid", lines)
-    objective = summary["objective"]
-    latency, errors = words.amount(objective["latency_ms"], "ms"), words.amount(objective["error_rate"], "share")
-    lines = [
-        f"The objective is p{objective['percentile']:g} latency within {latency} "
-        f"and at most {errors} of requests failing, in each second."
-    ]
+    lines = [f"The objective is {Objective(**summary['objective']).describe()}."]
     duration = words.unbroken(summary["duration_s"], "s")
     outside = summary["outside_objective_s"]
     title = f"Within the objective for all {duration}"
@@ -45,8 +44,37 @@ def verdict(summary: Summary) -> Verdict:
 
 
 def tiles(summary: Summary) -> list[Tile]:
-    reaction = of_scalings(summary) if led_by_scalings(summary) else _of_steps(summary)
-    return [*reaction, _failures(summary), _latency(summary), _replicas(summary)]
+    if summary["cold_starts"]:
+        reaction = _of_cold_starts(summary["cold_starts"])
+    else:
+        reaction = of_scalings(summary) if led_by_scalings(summary) else _of_steps(summary)
+    metric = summary["scaling_metric"]
+    has_limit = summary["objective"]["metric_limit"] is not None
+    service = _of_metric(metric) if metric and has_limit else _latency(summary)
+    return [*reaction, _failures(summary), service, _replicas(summary)]
+
+
+def _of_cold_starts(cold_starts: list[ColdStartSummary]) -> list[Tile]:
+    """Of the slowest, which is one whose pod never came, if there is such a one."""
+    worst = max(cold_starts, key=lambda each: each["cold_start_s"] or each["cold_ready_s"] or math.inf)
+    is_queued = worst["reason_codes"].get("cold_start_s") == Code.NOT_APPLICABLE
+    figure = figures.find(figures.COLD_START, "cold_ready_s" if is_queued else "cold_start_s")
+    note = f"from the first request until a pod {'was Ready' if is_queued else 'answered'}"
+    if len(cold_starts) > 1:
+        note += f", the slowest of {len(cold_starts)}"
+    note += f"; activated after {words.unbroken(worst['activation_s'], 's')}"
+    lost, to_zero = (figures.find(figures.COLD_START, key) for key in ("cold_requests_lost", "to_zero_s"))
+    return [
+        replace(_tile(figure, worst, note), title="Cold start"),
+        _tile(lost, worst, "in that cold start"),
+        _tile(to_zero, worst, "after the load stopped"),
+    ]
+
+
+def _of_metric(metric: MetricSummary) -> Tile:
+    drain = metric["metric_drain_s"]
+    note = metric["reasons"].get("metric_drain_s") or f"back within the limit {words.unbroken(drain, 's')} later"
+    return replace(_tile(figures.find(figures.METRIC, "metric_peak"), metric, note), title=f"Peak of {metric['name']}")
 
 
 def _of_steps(summary: Summary) -> list[Tile]:

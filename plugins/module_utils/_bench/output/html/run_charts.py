@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ...analysis.autoscaler import Autoscaler
 from ...analysis.leading import shown_steps
 from ...analysis.requests import count_requests
+from ...analysis.scaling_metric import ScalingMetric
 from ...analysis.steps import describe_load
 from ...analysis.summary import Summary
 from ...analysis.timeline import Timeline
 from ...analysis.tracks import Track, Tracks
 from ...model import words
+from ...model.objective import Objective
 from . import charts
 from .charts import BLUE, GREEN, GREY, INK, ORANGE, PINK, PURPLE, RED, TEAL, Chart, Series, Shape
 
@@ -27,6 +31,7 @@ def run_charts(timeline: Timeline, summary: Summary, tracks: Tracks) -> list[Cha
     return [
         _load(timeline, summary, tracks),
         _latency(summary, tracks),
+        *_scaling_metric(timeline, summary, tracks),
         _replicas(summary, tracks),
         _utilization(Autoscaler(timeline), tracks),
         _nodes(tracks),
@@ -93,6 +98,13 @@ def _latency(summary: Summary, tracks: Tracks) -> Chart:
     objective = (f"Objective, {words.amount(limit, 'ms')}", limit) if limit else None
     note = _BAND_NOTE if summary["outside_objective"] else ""
     return Chart("Latency", "milliseconds, logarithmic", series, log=True, limit=objective, suffix=" ms", note=note)
+
+
+def _scaling_metric(timeline: Timeline, summary: Summary, tracks: Tracks) -> Iterator[Chart]:
+    if metric := ScalingMetric.of(timeline, Objective(**summary["objective"])):
+        series = [Series("Reading", tracks.metric(metric.readings), TEAL, stepped=True, filled=True)]
+        limit = None if metric.limit is None else (f"Objective, {words.number(metric.limit)}", metric.limit)
+        yield Chart("Scaling metric", metric.name, series, height=140, limit=limit)
 
 
 def _replicas(summary: Summary, tracks: Tracks) -> Chart:
