@@ -5,6 +5,7 @@ import sys
 
 from . import (
     analysis,
+    cold_start,
     curve,
     drain,
     fresh,
@@ -25,6 +26,7 @@ BENCHMARKS = {
     "readiness": instrument.readiness,
     "sync-period": instrument.sync_period,
     "model": model.run,
+    "cold-start": cold_start.run,
     "stall": generator.stall,
     "k6": generator.agreement,
     "rate": rate.run,

@@ -9,6 +9,3 @@ rules:
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [patch]
-  - apiGroups: [keda.sh]
-    resources: [scaledobjects]
-    verbs: [patch]

@@ -10,15 +10,12 @@ rules:
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [get, list, watch]
-  - apiGroups: [keda.sh]
-    resources: [scaledobjects]
-    verbs: [get, list, watch]
-  # For another kind of scale target, add it to the next two rules.
+  # For another kind of scale target, replace the next two rules.
   - apiGroups: [apps]
-    resources: [deployments, statefulsets]
+    resources: [deployments]
     verbs: [get, list, watch]
   - apiGroups: [apps]
-    resources: [deployments/scale, statefulsets/scale]
+    resources: [deployments/scale]
     verbs: [get]
   - apiGroups: [""]
     resources: [pods, services, nodes]
@@ -35,11 +32,3 @@ rules:
   - apiGroups: [karpenter.sh]
     resources: [nodeclaims]
     verbs: [list, watch]
-  # Optional: to read a metric such as a queue's length. An objective on that metric needs it.
-  - apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io]
-    resources: ["*"]
-    verbs: [get, list]
-  # Optional: for a custom scale target that keeps its replicas in another field than spec.replicas.
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
-    verbs: [get]

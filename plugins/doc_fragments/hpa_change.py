@@ -15,6 +15,7 @@ options:
         description:
           - Targets by the metric's name, such as C(memory), C(requests_per_second) or, for one container, C(app/cpu).
           - Each is a percentage or a quantity, as the present target is.
+          - For a ScaledObject they are numbers in a trigger's metadata, such as C(lagThreshold) or C(orders.value).
         type: dict
       min_replicas:
         description: Its C(minReplicas).

@@ -8,6 +8,7 @@ DOCUMENTATION = r"""
 module: hpa_deployed
 short_description: Find a deployed service to measure, change its HPA for a run, or put that back
 description:
+  - Wherever this page says HPA, it may also be a KEDA ScaledObject.
   - Finds an HPA's scale target, the Service in front of its pods, and that Service's port. For that it only reads.
   - With O(hpa_change) it also changes the HPA, and keeps the original spec in the annotation
     C(scalebench.io/original). A later change by the same run starts from that original.

@@ -34,7 +34,7 @@ options:
     type: str
     required: true
   hpa:
-    description: The name of the HPA. Its scale target is what is watched.
+    description: The name of the HPA, or of a KEDA ScaledObject. Its scale target is what is watched.
     type: str
     required: true
   deployed:

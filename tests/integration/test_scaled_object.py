@@ -13,6 +13,7 @@ from tests.support.fronts import Queue, front, worker
 from tests.support.keda import Keda, scaled_object
 from tests.support.kubelet import MERGE
 from tests.support.modules import call
+from tests.support.rbac import grant, shipped
 
 PASSWORD = "hunter2-of-the-queue"
 
@@ -24,13 +25,14 @@ def keda(plane):
 
 
 @pytest.fixture
-def deployed(keda, plane, namespace):
-    """The options that name it."""
+def deployed(keda, plane, client, namespace):
+    """The options that name it, for a user with just the shipped roles."""
     options = {"kubeconfig": str(plane.kubeconfig), "namespace": namespace}
     with front(Queue, "127.0.0.1") as queue:
         autoscaler = scaled_object("worker", f"{queue.url}/metric?password={PASSWORD}", 10, pollingInterval=1)
         call(manifest.MODULE, definition=[worker(queue.url, 1), autoscaler], wait=False, **options)
-        yield options | {"hpa": "worker"}
+        user = grant(client, shipped("hpa-measure", "hpa-keda", "hpa-keda-change"))
+        yield options | {"hpa": "worker", "impersonate_user": user}
 
 
 def test_a_sweep_changes_the_scaled_object_and_shows_none_of_its_texts(deployed, api, tmp_path):

@@ -9,15 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
-from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 from ansible_collections.scalebench.kube.plugins.modules import hpa_measure, hpa_report, manifest
 
-from tests.support.adapter import Adapter, host_address
+from tests.support.adapter import Adapter, client_of, host_address
 from tests.support.fronts import Queue, front, worker
 from tests.support.keda import Keda, define, scaled_object
 from tests.support.kubelet import MERGE
 from tests.support.modules import call
+from tests.support.rbac import grant, shipped
 
 PASSWORD = "hunter2-of-the-queue"
 
@@ -46,7 +45,11 @@ class Scene:
 
     def measure(self, stages, **settings):
         run = {"hpa": "worker", "url": self.server.url, "run_dir": str(self.directory), "ready_timeout": 120}
-        result = call(hpa_measure.MODULE, show=self.shown.append, stages=stages, settings=settings, **run | self.options)
+        if settings:
+            run["impersonate_user"] = grant(self.client, shipped("hpa-measure", "hpa-keda", "hpa-metrics"))
+        result = call(
+            hpa_measure.MODULE, show=self.shown.append, stages=stages, settings=settings, **run | self.options
+        )
         assert "failed" not in result, result["msg"]
         self.summary = call(hpa_report.MODULE, run_dir=str(self.directory))["summary"]
         return self
@@ -54,7 +57,12 @@ class Scene:
 
 def hpa(target, *metrics):
     spec = {"scaleTargetRef": target | {"name": "worker"}, "maxReplicas": 3, "metrics": list(metrics)}
-    return {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "worker"}, "spec": spec}
+    return {
+        "apiVersion": "autoscaling/v2",
+        "kind": "HorizontalPodAutoscaler",
+        "metadata": {"name": "worker"},
+        "spec": spec,
+    }
 
 
 def workers_from_zero(scene):
@@ -72,7 +80,9 @@ def stateful_set(scene):
         per_pod = {"metric": {"name": "jobs"}, "target": {"type": "AverageValue", "averageValue": "20"}}
         of_container = {"name": "cpu", "container": "worker", "target": {"type": "AverageValue", "averageValue": "1"}}
         metrics = ({"type": "ContainerResource", "containerResource": of_container}, {"type": "Pods", "pods": per_pod})
-        scene.apply(worker(queue.url, 1, "StatefulSet"), hpa({"apiVersion": "apps/v1", "kind": "StatefulSet"}, *metrics))
+        scene.apply(
+            worker(queue.url, 1, "StatefulSet"), hpa({"apiVersion": "apps/v1", "kind": "StatefulSet"}, *metrics)
+        )
         return scene.measure([{"duration": 3, "rate": 1}, {"duration": 17, "rate": 20}])
 
 
@@ -97,7 +107,7 @@ def custom_kind(scene):
 
 @pytest.fixture(scope="module")
 def runs(cluster, tmp_path_factory):
-    client = Client.from_params({"kubeconfig": cluster["kubeconfig"]}, Task())
+    client = client_of(cluster["kubeconfig"])
     with (
         Adapter(client, host_address(cluster), tmp_path_factory.mktemp("adapter")) as adapter,
         Keda(client, adapter),

@@ -10,10 +10,12 @@ from http.server import BaseHTTPRequestHandler
 from ipaddress import IPv4Address
 from urllib.parse import parse_qs, urlsplit
 
+from ansible_collections.scalebench.kube.plugins.module_utils._kube.client import Client
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.errors import KubeError
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import PODS, SERVICES, Selection
 from ansible_collections.scalebench.kube.plugins.module_utils._local.pki import CLUSTER_CA, Pki
 from ansible_collections.scalebench.kube.plugins.module_utils._local.wait import Waiter
+from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
 from tests.support.load import Server
 
@@ -26,6 +28,10 @@ _SLICES = "/apis/discovery.k8s.io/v1/namespaces/kube-system/endpointslices"
 def host_address(cluster):
     """This machine, as the cluster sees it. `cluster` is what `local_cluster` returned."""
     return str(IPv4Address(urlsplit(cluster["server"]).hostname) + 1)
+
+
+def client_of(kubeconfig):
+    return Client.from_params({"kubeconfig": kubeconfig}, Task())
 
 
 class Adapter:

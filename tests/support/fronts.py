@@ -1,4 +1,4 @@
-"""What takes the load of a workload at zero: a queue, or a gateway that holds requests. Each tells what is `waiting`."""
+"""What takes the load of a workload at zero: a queue, or a gateway that holds requests."""
 
 import json
 import threading

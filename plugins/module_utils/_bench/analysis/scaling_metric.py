@@ -46,7 +46,7 @@ class ScalingMetric:
             totals = list(hpa_spec.totals(spec).values())
             return cls(timeline, totals[0], None) if len(totals) == 1 and timeline.record.metrics else None
         found = cls(timeline, hpa_spec.judged_metric(spec, objective.metric), objective.metric_limit)
-        if not found.readings:
+        if not found.readings and timeline.record.load_end:
             run = timeline.record.header["run_id"]
             raise InputError(
                 f"The run {run} has no readings of {found.name}, so objective_metric_limit cannot judge it."

@@ -122,5 +122,5 @@ def _unreadable(name: str, error: ScalebenchError) -> Missing:
     if not isinstance(error, ApiError):
         return Missing("metric", f"{text} ({error})", _FIRST_READING_SECONDS)
     if error.code == 403:
-        return Missing("metric", f"{text} ({error})", 0, "The role in rbac/hpa-measure.yml allows that.")
+        return Missing("metric", f"{text} ({error})", 0, "The role in rbac/hpa-metrics.yml allows that.")
     return Missing("metric", f"{text} (its API answers {error.code})", _FIRST_READING_SECONDS)

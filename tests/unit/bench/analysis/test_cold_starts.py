@@ -68,14 +68,19 @@ def test_without_a_known_activation_there_is_no_cold_start(more, code):
 def test_the_way_back_may_end_after_the_load_or_not_at_all():
     before = [each for each in WOKEN if each["at"] < line("", 50)["at"]]
     assert cold_start(at_zero(*before, seconds=50))["reason_codes"]["to_zero_s"] == "scale_down_unfinished"
-    tail = [line("tail", at, wanted=wanted, pods=pods, nodes=1) for at, wanted, pods in ((51, 1, 1), (54, 0, 1), (56, 0, 0))]
+    tail = [
+        line("tail", at, wanted=wanted, pods=pods, nodes=1) for at, wanted, pods in ((51, 1, 1), (54, 0, 1), (56, 0, 0))
+    ]
     found = cold_start(at_zero(*before, *tail, seconds=50))
     assert (found["to_zero_s"], found["pods_gone_s"]) == (14, 16)
 
 
 def test_an_edit_and_a_failing_trigger_are_named():
     found = summary(at_zero(*WOKEN, state(30, True, ready=False), state(35, True, generation=2)))
-    assert [(each["kind"], each["at_s"]) for each in found["interferences"]] == [("triggers_failed", 30), ("hpa_edited", 35)]
+    assert [(each["kind"], each["at_s"]) for each in found["interferences"]] == [
+        ("triggers_failed", 30),
+        ("hpa_edited", 35),
+    ]
 
 
 def test_a_backlog_over_its_limit_misses_the_objective_though_enqueueing_is_fast():

@@ -13,6 +13,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.recor
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.output import samples
 
 from tests.support.analysis import ANSWERS, CYCLE, SLOW, life
+from tests.support.at_zero import WOKEN, at_zero, backlog
 from tests.support.playbook import ROOT
 from tests.support.records import line, pod, run
 
@@ -28,7 +29,12 @@ DRAIN = [
 WHOLE = run(*CYCLE, *DRAIN, special=ANSWERS | dict.fromkeys((12, 13, 91), SLOW))
 STREAMED = {"sent": 1, "ok": 1, "failed": 0, "latency": {"9": 1}, "first_chunk": {"2": 1}, "between_chunks": {"7": 1}}
 WHOLE = [each | {"endpoints": {"chat": STREAMED}} if each["type"] == "load" else each for each in WHOLE]
+FROM_ZERO = at_zero(*WOKEN, *map(backlog, range(70)))
+FROM_ZERO[0]["settings"]["objective_metric_limit"] = 100
+OF_FROM_ZERO = (figures.COLD_START, figures.METRIC)
 HEADINGS = {
+    "## Cold starts": figures.COLD_START,
+    "## The scaling metric": figures.METRIC,
     "## The whole run": figures.RUN,
     "## Steps": figures.STEP,
     "## Phases": figures.PHASE,
@@ -52,6 +58,8 @@ FACTS = {
     },
     figures.POD: {"stage", "created_s", "unfinished.seconds"},
     figures.ENDPOINT: set(),
+    figures.COLD_START: {"stage", "at_s"},
+    figures.METRIC: set(),
     figures.DISRUPTION: {"stage", "at_s"},
 }
 
@@ -62,6 +70,10 @@ def analysed(lines, **criteria):
 
 
 def parts(found, scope):
+    if scope is figures.COLD_START:
+        return found["cold_starts"]
+    if scope is figures.METRIC:
+        return list(filter(None, [found["scaling_metric"]]))
     if scope is figures.ENDPOINT:
         return list(found["endpoints"].values())
     lists = {figures.STEP: "steps", figures.PHASE: "steps", figures.POD: "pods", figures.DISRUPTION: "disruptions"}
@@ -79,24 +91,25 @@ def numbers(part, prefix=""):
 
 @pytest.mark.parametrize("scope", FACTS, ids=lambda scope: scope.name)
 def test_the_summary_has_the_catalogues_figures_and_no_others(scope):
-    _, found = analysed(WHOLE, pod_capacity=10)
+    _, found = analysed(FROM_ZERO if scope in OF_FROM_ZERO else WHOLE, pod_capacity=10)
     declared = figures.of(scope, figures.PHASE) if scope is figures.STEP else figures.of(scope)
     computed = {path for part in parts(found, scope) for path in numbers(part)}
     assert computed - FACTS[scope] == {".".join(figure.path) for figure in declared}
 
 
 def test_samples_and_comparisons_follow_the_catalogue():
-    timeline, found = analysed(WHOLE, pod_capacity=10)
-    made = [*samples.headline(timeline, found), *samples.of_pods(timeline, found)]
+    runs = [analysed(lines, pod_capacity=10) for lines in (WHOLE, FROM_ZERO)]
+    made = [sample for each in runs for sample in (*samples.headline(*each), *samples.of_pods(*each))]
     assert {(each.metric, each.unit) for each in made if each.metric.startswith("scalebench_")} == {
         (figure.sample_name, figure.unit.in_samples) for figure in figures.CATALOGUE if figure.sample_name
     }
-    assert {key.figure for key in readings(found)} == {figure for figure in figures.CATALOGUE if figure.compared}
+    compared = {key.figure for _, found in runs for key in readings(found)}
+    assert compared == {figure for figure in figures.CATALOGUE if figure.compared}
 
 
 def test_wherever_a_record_is_cut_a_figure_has_a_value_or_a_reason():
-    for cut in range(1, len(WHOLE), 2):
-        _, found = analysed(WHOLE[:cut])
+    for lines in (whole[:cut] for whole in (WHOLE, FROM_ZERO) for cut in range(1, len(whole), 2)):
+        _, found = analysed(lines)
         for scope in figures.Scope:
             for part in parts(found, scope):
                 assert part["reasons"].keys() == part["reason_codes"].keys()
