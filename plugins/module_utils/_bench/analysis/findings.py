@@ -217,6 +217,8 @@ def _node_waits(timeline: Timeline, lives: list[Life]) -> Iterator[Finding]:
     text = f"{count(len(waits), 'pod')} waited up to {max(waits).seconds:.0f} s for nodes"
     if unscheduled := sum(wait.at_least for wait in waits):
         text += f", and {unscheduled} never got one"
+    if message := next((life.scheduler_message for life in lives if life.scheduler_message), None):
+        text += f". The scheduler said: {message.removesuffix('.')}"
     yield _finding("waited_for_nodes", f"{text}.")
 
 

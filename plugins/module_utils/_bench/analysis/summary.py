@@ -14,6 +14,7 @@ from .endpoints import EndpointSummary, summarise_endpoints
 from .findings import Finding, findings
 from .host import Starvation
 from .interferences import InterferenceSummary
+from .nodes import NewNodes, NodeScaling, NodeSummary
 from .overall import Interval, Overall, RunFigures
 from .pods import PodSummary, summarise_pod
 from .reaction import Reaction, StepSummary
@@ -58,6 +59,8 @@ class Summary(RunFigures, WorstFigures):
     interferences: list[InterferenceSummary]
     disruptions: list[DisruptionSummary]
     pods: list[PodSummary]  # Those created under load.
+    new_nodes: list[NodeSummary]  # Those that registered under load.
+    node_scaling: NodeScaling
     findings: list[Finding]
 
 
@@ -76,6 +79,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
     worst = Worst(context, scalings, scaling_summaries)
     worst_figures, why_not_worst = worst.summary(), worst.reasons.explained()
     disruptions = [Disruption(context, line).summary() for line in record.disruptions]
+    new_nodes = NewNodes(context)
+    why_not_nodes = new_nodes.reasons.explained()
     added_by = {life: reaction.step.stage for reaction in reactions for life in reaction.added}
     problems = invalid_reasons(timeline, run["requests"]) + Starvation(timeline, context.breaches).invalid_reasons()
     if metric := context.breaches.metric:
@@ -99,8 +104,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
         **run,
         **worst_figures,
         "lower_bounds": run["lower_bounds"] + worst.lower_bounds,
-        "reasons": run["reasons"] | why_not_worst["reasons"],
-        "reason_codes": run["reason_codes"] | why_not_worst["reason_codes"],
+        "reasons": run["reasons"] | why_not_worst["reasons"] | why_not_nodes["reasons"],
+        "reason_codes": run["reason_codes"] | why_not_worst["reason_codes"] | why_not_nodes["reason_codes"],
         "endpoints": summarise_endpoints(record),
         "load_shape": context.load_shape,
         "steps": steps,
@@ -110,6 +115,8 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
         "interferences": context.interferences.summary(),
         "disruptions": disruptions,
         "pods": [summarise_pod(timeline, life, added_by.get(life)) for life in context.new_lives],
+        "new_nodes": new_nodes.each,
+        "node_scaling": new_nodes.overall,
         "findings": findings(context, run, steps, scaling_summaries, disruptions),
     }
 

@@ -55,7 +55,7 @@ def report(
     headline = list(samples.headline(timeline, summary))
 
     def details() -> Iterator[Sample]:  # Made anew for each use: those of a long run do not fit in memory.
-        return chain(samples.series(timeline), samples.of_pods(timeline, summary))
+        return chain(samples.series(timeline), samples.of_pods(timeline, summary), samples.of_nodes(timeline, summary))
 
     publisher = Publisher(record.header, metadata)
     own_keys = {key for sample in chain(headline, details()) for key in sample.metadata}

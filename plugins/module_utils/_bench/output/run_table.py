@@ -63,12 +63,20 @@ def _whole_run(summary: Summary) -> list[str]:
         ("Latency", ", ".join(latencies)),
         ("Replicas", _extremes(summary["replicas"])),
         ("Nodes", _extremes(summary["nodes"])),
+        *_node_scaling(summary),
         ("Cost", _cost(summary)),
         ("Objective", f"{objective.describe()}: missed for {_number(summary['outside_objective_s'])} s"),
     ]
     if metric := summary["scaling_metric"]:
         rows.append(("Metric", metric_text(metric)))
     return aligned(rows, gap=1)
+
+
+def _node_scaling(summary: Summary) -> list[tuple[str, str]]:
+    """No row for a run that neither added a node nor pulled an image."""
+    values = ((figure, figure.value_in(summary)) for figure in figures.about(figures.Topic.NODES))
+    known = [f"{figure.title.partition(',')[0].lower()} {value:.1f} s" for figure, value in values if value is not None]
+    return [("New nodes" if summary["new_nodes"] else "Images", ", ".join(known))] if known else []
 
 
 def _cost(summary: Summary) -> str:

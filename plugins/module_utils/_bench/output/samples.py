@@ -91,6 +91,13 @@ def of_pods(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
         yield from _of_figures(of_a_pod, pod, timeline.start + pod["created_s"], metadata)
 
 
+def of_nodes(timeline: Timeline, summary: Summary) -> Iterator[Sample]:
+    """The samples of each new node."""
+    for node in summary["new_nodes"]:
+        metadata = {"node": node["name"], "machine_type": node["machine_type"] or "", "pool": node["pool"] or ""}
+        yield from _of_figures(figures.of(figures.NODE), node, timeline.start + node["registered_at_s"], metadata)
+
+
 def _of_figures(wanted: Iterable[Figure], part: Explained, at: float, metadata: Metadata) -> Iterator[Sample]:
     """A missing figure has no sample."""
     for figure in wanted:

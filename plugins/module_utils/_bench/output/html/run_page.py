@@ -15,7 +15,7 @@ from ...analysis.tracks import Tracks
 from ...model import figures
 from ...model.figures import Topic
 from ..endpoint_table import endpoint_rows
-from . import headline, links, pod_phases, run_setup, scalings_section
+from . import headline, links, nodes_section, pod_phases, run_setup, scalings_section
 from .charts import GAP, GREY, OUTSIDE, PINK, PURPLE, plot
 from .frame import render
 from .run_charts import run_charts, shared_shapes
@@ -36,7 +36,7 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
     shapes = shared_shapes(summary)
     pods = summary["pods"][:_MAX_PODS]
     return render(
-        scalings_section.MACRO + TEMPLATE,
+        scalings_section.MACRO + nodes_section.MACRO + TEMPLATE,
         [plot(chart, summary["duration_s"], shapes) for chart in charts],
         summary=summary,
         nav=links.nav(comparison),
@@ -53,6 +53,7 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
         waterfalls=[waterfall(step) for step in shown_steps(summary)],
         scalings=scalings_section.section(summary["scalings"]),
         disruption_figures=figures.of(figures.DISRUPTION),
+        nodes=nodes_section.section(summary),
         pods=pods,
         pod_phases=[pod_phases.spread(figure, summary["pods"]) for figure in figures.of(figures.POD)],
         longest_pod=max(map(pod_phases.total_seconds, pods), default=0) or 1,

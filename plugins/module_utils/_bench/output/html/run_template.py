@@ -104,6 +104,8 @@ Diamonds count from the change of load. Each step has its own scale.</p>
 </table></section>
 {% endif %}
 
+{{ nodes_section() }}
+
 {% if pods %}
 <section id="pods"><h2>{{ summary.pods|length|count("new pod") }}</h2>
 <table>

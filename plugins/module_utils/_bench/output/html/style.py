@@ -11,6 +11,8 @@ _THEMES = """
 .metrics_s { --c: #a78bfa; } .deciding_s { --c: #7c3aed; } .creating_s, .removing_s { --c: #64748b; }
 .node_wait_s { --c: #f59e0b; } .starting_s { --c: #3b82f6; } .turning_ready_s { --c: #10b981; }
 .first_request_s { --c: #ec4899; }
+.node_asking_s { --c: #7c3aed; } .node_provisioning_s { --c: #f59e0b; } .node_joining_s { --c: #10b981; }
+.node_binding_s { --c: #64748b; } .image_pull_s { --c: #3b82f6; }
 """
 
 _PAGE = """
