@@ -55,6 +55,7 @@ class Scope(Enum):
     COLD_START = "scalebench_cold_start"
     METRIC = "scalebench_metric"  # The one that the autoscaler scales by.
     POD = "scalebench_pod"
+    NODE = "scalebench_node"
     DISRUPTION = "scalebench_disruption"
     ENDPOINT = "scalebench_endpoint"
 
@@ -65,6 +66,7 @@ class Topic(IntEnum):
     SERVICE = auto()
     MEASUREMENT = auto()
     SIZE = auto()
+    NODES = auto()
     COST = auto()
     ELASTICITY = auto()
 
@@ -136,6 +138,7 @@ class Figure:
 RUN, STEP, PHASE, POD, DISRUPTION = Scope.RUN, Scope.STEP, Scope.PHASE, Scope.POD, Scope.DISRUPTION
 SCALING, ENDPOINT = Scope.SCALING, Scope.ENDPOINT
 COLD_START, METRIC = Scope.COLD_START, Scope.METRIC
+NODE = Scope.NODE
 
 
 def _percentiles(name: str, title: str, *, main: str = "", streamed: bool = False) -> list[Figure]:
@@ -153,6 +156,18 @@ def _percentiles(name: str, title: str, *, main: str = "", streamed: bool = Fals
         )
         for each in PERCENTILES
     ]
+
+
+_NODE_PHASES = {
+    "node_asking_s": "Asking for the node",
+    "node_provisioning_s": "Provisioning the node",
+    "node_joining_s": "Node turning Ready",
+    "node_binding_s": "Binding the first pod",
+}
+
+
+def _of_node_scaling(key: str, title: str) -> Figure:
+    return Figure(RUN, key, SECONDS, title, place=f"node_scaling.{key}", topic=Topic.NODES)
 
 
 # Samples, and the rows and columns of tables, come in this order.
@@ -176,6 +191,9 @@ CATALOGUE = (
     Figure(RUN, "longest_lag_s", SECONDS, "Longest lag of the HPA", main_of_curve=True, topic=Topic.SIZE),
     Figure(RUN, "overshoot_pods", PODS, "Overshoot, in pods", topic=Topic.SIZE),
     Figure(RUN, "direction_changes", COUNT, "Direction changes", topic=Topic.SIZE),
+    *(_of_node_scaling(key, f"{title}, median") for key, title in _NODE_PHASES.items()),
+    _of_node_scaling("image_pull_s", "Longest image pull"),
+    _of_node_scaling("surplus_nodes_gone_s", "Surplus nodes gone"),
     Figure(RUN, "pod_seconds", POD_SECONDS, "Pod-seconds", main=True, topic=Topic.COST),
     Figure(RUN, "node_seconds", NODE_SECONDS, "Node-seconds", topic=Topic.COST),
     Figure(RUN, "tail_s", SECONDS, "Replicas back after the load", place="cost.tail_s", topic=Topic.COST),
@@ -237,6 +255,9 @@ CATALOGUE = (
     Figure(POD, "starting_s", SECONDS, "Starting", compared=False),
     Figure(POD, "turning_ready_s", SECONDS, "Turning Ready", compared=False),
     Figure(POD, "first_request_s", SECONDS, "Waiting for traffic", compared=False),
+
+    *(Figure(NODE, key, SECONDS, title, compared=False) for key, title in _NODE_PHASES.items()),
+    Figure(NODE, "image_pull_s", SECONDS, "First pod's image pull", compared=False),
 
     Figure(DISRUPTION, "pods_evicted", COUNT, "Pods evicted", Better.NEITHER, compared=False),
     Figure(DISRUPTION, "requests_lost", COUNT, "Requests lost", main=True),
