@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
 from ..model import figures, words
+from ..model.figures import Topic
 from . import statistics
 from .checks import Check, checks
 from .groups import Group, differing
@@ -83,6 +84,7 @@ class Content(TypedDict):
 def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold], confidence: float) -> Content:
     judged = [check for group in groups if not group.baseline for check in checks(group, thresholds, confidence)]
     keys = list(dict.fromkeys(key for group in groups for key in group.keys))
+    keys = [key for key in keys if not _is_about_absent_nodes(key, groups)]
     keys.sort(key=lambda key: (key.endpoint or "", key.stage or 0, key.part))
     return {
         "format": FORMAT,
@@ -96,6 +98,13 @@ def content(groups: list[Group], runs: Sequence[Run], thresholds: list[Threshold
         "checks": judged,
         "ranking": ranking(groups, thresholds, confidence),
     }
+
+
+def _is_about_absent_nodes(key: Key, groups: list[Group]) -> bool:
+    """Most runs add no node and pull no image, and their comparison needs no rows that say so."""
+    if key.figure.topic is not Topic.NODES:
+        return False
+    return all(value is None for group in groups for value in group.values(key))
 
 
 def _run(run: Run) -> RunEntry:

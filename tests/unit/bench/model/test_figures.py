@@ -14,6 +14,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.output impo
 
 from tests.support.analysis import ANSWERS, CYCLE, SLOW, life
 from tests.support.at_zero import WOKEN, at_zero, backlog
+from tests.support.new_nodes import arrives, asked, pulled
 from tests.support.playbook import ROOT
 from tests.support.records import line, pod, run
 
@@ -25,8 +26,10 @@ DRAIN = [
     line("disruption_end", 91, stage=4, error=None),
     *life("spare", 90.6, 91, 91.5, 92),
 ]
+NEW_NODE = [pod(20.7, "b", trouble="Unschedulable"), asked(22, "b"), *arrives("n2", 25, 29, 88), *pulled("b", 31, 32)]
+ON_NEW_NODE = [each | {"node": "n2"} if each.get("name") == "b" and "node" in each else each for each in CYCLE]
 # A run in which every figure has a value somewhere.
-WHOLE = run(*CYCLE, *DRAIN, special=ANSWERS | dict.fromkeys((12, 13, 91), SLOW))
+WHOLE = run(*ON_NEW_NODE, *DRAIN, *NEW_NODE, special=ANSWERS | dict.fromkeys((12, 13, 91), SLOW))
 STREAMED = {"sent": 1, "ok": 1, "failed": 0, "latency": {"9": 1}, "first_chunk": {"2": 1}, "between_chunks": {"7": 1}}
 WHOLE = [each | {"endpoints": {"chat": STREAMED}} if each["type"] == "load" else each for each in WHOLE]
 FROM_ZERO = at_zero(*WOKEN, *map(backlog, range(70)))
@@ -40,6 +43,7 @@ HEADINGS = {
     "## Phases": figures.PHASE,
     "## Scalings": figures.SCALING,
     "## Pods": figures.POD,
+    "## New nodes": figures.NODE,
     "## Disruptions": figures.DISRUPTION,
     "## Endpoints": figures.ENDPOINT,
 }
@@ -57,6 +61,7 @@ FACTS = {
         *(".".join(phase.path) for phase in figures.of(figures.PHASE)),
     },
     figures.POD: {"stage", "created_s", "unfinished.seconds"},
+    figures.NODE: {"unschedulable_at_s", "registered_at_s", "gone_at_s"},
     figures.ENDPOINT: set(),
     figures.COLD_START: {"stage", "at_s"},
     figures.METRIC: set(),
@@ -77,7 +82,7 @@ def parts(found, scope):
     if scope is figures.ENDPOINT:
         return list(found["endpoints"].values())
     lists = {figures.STEP: "steps", figures.PHASE: "steps", figures.POD: "pods", figures.DISRUPTION: "disruptions"}
-    lists[figures.SCALING] = "scalings"
+    lists |= {figures.SCALING: "scalings", figures.NODE: "new_nodes"}
     return found[lists[scope]] if scope in lists else [found]
 
 
@@ -99,7 +104,8 @@ def test_the_summary_has_the_catalogues_figures_and_no_others(scope):
 
 def test_samples_and_comparisons_follow_the_catalogue():
     runs = [analysed(lines, pod_capacity=10) for lines in (WHOLE, FROM_ZERO)]
-    made = [sample for each in runs for sample in (*samples.headline(*each), *samples.of_pods(*each))]
+    kinds = (samples.headline, samples.of_pods, samples.of_nodes)
+    made = [sample for each in runs for kind in kinds for sample in kind(*each)]
     assert {(each.metric, each.unit) for each in made if each.metric.startswith("scalebench_")} == {
         (figure.sample_name, figure.unit.in_samples) for figure in figures.CATALOGUE if figure.sample_name
     }
