@@ -1,0 +1,3 @@
+---
+# Values that stand for a bad release: each request costs three times the CPU.
+work: 300000
