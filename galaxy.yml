@@ -19,6 +19,7 @@ build_ignore:
   - constraints.txt
   - context
   - dist
+  - examples
   - execution-environment.yml
   - extensions
   - hpa_bench.yml

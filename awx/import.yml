@@ -59,9 +59,11 @@ job_templates:
           - &provider
             variable: hpa_bench_provider
             question_name: Cluster
-            question_description: existing uses the cluster in the job's credential. gke and autopilot create a cluster, which costs money.
+            question_description: >-
+              existing uses the cluster in the job's credential. gke and autopilot create a cluster, which costs money.
+              local starts one inside the job's container, which must be privileged.
             type: multiplechoice
-            choices: [existing, gke, autopilot]
+            choices: [existing, gke, autopilot, local]
             default: existing
             required: true
           - &google_project
@@ -80,6 +82,47 @@ job_templates:
             question_name: Machine type
             question_description: The nodes' machine type on gke. The default is n4-standard-2.
             type: text
+            required: false
+          - variable: hpa_bench_local_nodes
+            question_name: Local nodes
+            question_description: The nodes that the local cluster starts with. The default is 1.
+            type: integer
+            min: 1
+            max: 8
+            required: false
+          - variable: hpa_bench_local_max_nodes
+            question_name: Most local nodes
+            question_description: The local cluster adds nodes for pending pods, up to this number.
+            type: integer
+            min: 1
+            max: 8
+            required: false
+          - variable: hpa_bench_local_node_cpu
+            question_name: CPU of a local node
+            question_description: Such as 500m. The default is the whole machine's.
+            type: text
+            required: false
+          - variable: hpa_bench_local_node_memory
+            question_name: Memory of a local node
+            question_description: Such as 2Gi. The default is the whole machine's.
+            type: text
+            required: false
+          - variable: hpa_bench_local_node_boot_delay
+            question_name: Boot delay of a local node
+            question_description: How long an added node waits before it starts, such as 45s.
+            type: text
+            required: false
+          - &deployed
+            variable: hpa_bench_deployed
+            question_name: A service that is already deployed
+            question_description: Its HPA or ScaledObject, such as shop/checkout. The run then deploys and deletes nothing.
+            type: text
+            required: false
+          - variable: hpa_bench_allow_hpa_changes
+            question_name: Allow changes to that HPA
+            question_description: Needed to set or sweep its replicas and targets. It is put back afterwards.
+            type: multiplechoice
+            choices: ["false", "true"]
             required: false
           - &namespace
             variable: hpa_bench_namespace
@@ -100,7 +143,32 @@ job_templates:
             required: false
           - variable: hpa_bench_manifests
             question_name: Your own manifests
-            question_description: Paths in the project, one per line. They replace the built-in workload.
+            question_description: Files, folders and kustomizations in the project, one per line. They replace the built-in workload.
+            type: textarea
+            required: false
+          - variable: hpa_bench_chart
+            question_name: Your Helm chart
+            question_description: A path in the project, an oci:// URL, or a name in the repository below. It replaces the built-in workload.
+            type: text
+            required: false
+          - variable: hpa_bench_chart_repository
+            question_name: The chart's repository
+            question_description: Its URL, if the chart is given by name.
+            type: text
+            required: false
+          - variable: hpa_bench_chart_version
+            question_name: The chart's version
+            question_description: For a chart in a repository. The default is the latest.
+            type: text
+            required: false
+          - variable: hpa_bench_release
+            question_name: The release's name
+            question_description: The default is bench.
+            type: text
+            required: false
+          - variable: hpa_bench_values
+            question_name: The chart's values
+            question_description: "Paths in the project, separated by commas, or YAML: autoscaling: {enabled: true}"
             type: textarea
             required: false
           - variable: hpa_bench_min_replicas
@@ -122,6 +190,16 @@ job_templates:
             min: 1
             max: 10000
             required: false
+          - variable: hpa_bench_metric_targets
+            question_name: Targets of other metrics
+            question_description: "For your own HPA, by the metric's name, as YAML: {memory: 80%, requests_per_second: 100}"
+            type: textarea
+            required: false
+          - variable: hpa_bench_requests
+            question_name: Requests
+            question_description: "What to send in place of one GET, as YAML: [{path: /search, weight: 4}, {path: /cart, json: {sku: 7}}]"
+            type: textarea
+            required: false
           - variable: hpa_bench_profile
             question_name: Load profile
             question_description: quick, step, spike, rampup, or the path of a file in the project. The default depends on the workload size.
@@ -129,8 +207,33 @@ job_templates:
             required: false
           - variable: hpa_bench_stages
             question_name: Stages
-            question_description: "Load stages to use instead of a profile, as YAML: [{duration: 1m, rate: 2}, {duration: 5m, rate: 40}]"
+            question_description: "Load stages to use instead of a profile, as YAML: [{duration: 1m, rate: 2}, {duration: 5m, rate: 2, to: 40}]"
             type: textarea
+            required: false
+          - variable: hpa_bench_traffic
+            question_name: Recorded traffic
+            question_description: "A file in the project to replay instead of stages. Its path, or YAML: {file: day.csv, speed: 24, peak: 200}"
+            type: textarea
+            required: false
+          - variable: hpa_bench_guard_error_rate
+            question_name: Stop at this error rate
+            question_description: The load stops if more of its requests fail, such as 5%.
+            type: text
+            required: false
+          - variable: hpa_bench_guard_latency_ms
+            question_name: Stop at this latency
+            question_description: The load stops if its latency is higher, such as 2s.
+            type: text
+            required: false
+          - variable: hpa_bench_guard_percentile
+            question_name: The percentile of that latency
+            question_description: The default is 95.
+            type: text
+            required: false
+          - variable: hpa_bench_guard_window
+            question_name: The time over which those two are judged
+            question_description: The default is 10s.
+            type: text
             required: false
           - variable: hpa_bench_load_from
             question_name: Load source
@@ -152,6 +255,42 @@ job_templates:
             min: 0
             max: 3600000
             required: false
+          - variable: hpa_bench_objective_first_chunk_ms
+            question_name: Objective for the first chunk
+            question_description: For streamed answers, such as 300ms.
+            type: text
+            required: false
+          - variable: hpa_bench_objective_window
+            question_name: The objective's window
+            question_description: The time over which it is judged, such as 10s. The default is 1s.
+            type: text
+            required: false
+          - variable: hpa_bench_objective_metric
+            question_name: A metric in the objective
+            question_description: The name of one of the autoscaler's metrics, such as a queue's length.
+            type: text
+            required: false
+          - variable: hpa_bench_objective_metric_limit
+            question_name: That metric's limit
+            question_description: The highest value that is within the objective.
+            type: text
+            required: false
+          - variable: hpa_bench_capacity_by
+            question_name: A pod's capacity
+            question_description: requests takes the load at which it uses its requests, and objective the most that it served within the objective.
+            type: multiplechoice
+            choices: [requests, objective]
+            required: false
+          - variable: hpa_bench_prices
+            question_name: Prices
+            question_description: "For a run's cost in money, as YAML: {core_hour: 0.04, gib_hour: 0.005} or {node_hour: 0.1}"
+            type: textarea
+            required: false
+          - variable: hpa_bench_tail_timeout
+            question_name: Count the cost after the load
+            question_description: How long to wait for the pods and nodes to go again, such as 10m.
+            type: text
+            required: false
           - variable: hpa_bench_repeats
             question_name: Repeats
             type: integer
@@ -163,6 +302,12 @@ job_templates:
             question_name: Sweep
             question_description: "Settings to vary, as YAML: target_cpu: [50, 70, 90]"
             type: textarea
+            required: false
+          - variable: hpa_bench_reuse_workload
+            question_name: Keep the pods between runs
+            question_description: Where only the HPA differs. The default is true for the built-in workload, and false for yours.
+            type: multiplechoice
+            choices: ["false", "true"]
             required: false
           - variable: hpa_bench_thresholds
             question_name: Thresholds
@@ -182,7 +327,7 @@ job_templates:
 
   - name: scalebench teardown
     natural_key: &teardown {type: job_template, name: scalebench teardown, organization: *organization}
-    description: Delete the leftover resources of a cancelled benchmark
+    description: Delete the leftover resources of a cancelled benchmark, and put back an HPA that it changed
     playbook: teardown.yml
     project: *project
     inventory: *inventory
@@ -202,6 +347,7 @@ job_templates:
           - *provider
           - *google_project
           - *location
+          - *deployed
           - *namespace
           # No default, because it would override the id in extra_vars. `min` makes AWX ignore an empty answer.
           - variable: hpa_bench_run_id

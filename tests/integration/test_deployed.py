@@ -152,7 +152,7 @@ def test_one_command_measures_it_with_only_the_read_only_role(shop, tmp_path):
         "hpa_bench_stages": [{"duration": 1, "rate": 5}, {"duration": 1, "rate": 2}],
         "hpa_bench_run_id": "read-only",
     }
-    code, output = run(ROOT / "hpa_bench.yml", variables=variables, cwd=tmp_path)
+    code, output = run(ROOT / "hpa_bench.yml", f"-e@{ROOT}/examples/deployed.yml", variables=variables, cwd=tmp_path)
 
     assert code == 0 or "was too busy" in output, output
     assert "forbidden" not in output

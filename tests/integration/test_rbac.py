@@ -24,6 +24,7 @@ from ansible_collections.scalebench.kube.plugins.modules import (
     manifest,
 )
 
+from tests.support.charts import example_objects
 from tests.support.disruption import Workloads, eventually
 from tests.support.gpu.objects import daemon_set, node
 from tests.support.jobs import batch_job
@@ -268,9 +269,23 @@ def test_hpa_workload(check):
     def work(attempt):
         given = {"namespace": attempt.name, "run_id": attempt.name}
         assert attempt(hpa_workload, definition=workload(replicas=0), wait=True, **given)["changed"]
+        assert attempt(manifest, definition=workload()[2], state="absent", namespace=attempt.name)["changed"]
         assert attempt(hpa_workload, state="absent", **given)["changed"]
 
     check("hpa-workload", work)
+
+
+def test_hpa_chart(check):
+    objects = example_objects()
+    by_kind = {obj["kind"]: obj for obj in objects}
+    by_kind["Deployment"]["spec"]["replicas"] = 0
+
+    def work(attempt):
+        given = {"namespace": attempt.name}
+        assert attempt(hpa_workload, definition=objects, wait=True, run_id=attempt.name, **given)["changed"]
+        assert attempt(manifest, definition=by_kind["HorizontalPodAutoscaler"], state="absent", **given)["changed"]
+
+    check("hpa-chart", work, beside=["hpa-workload"])
 
 
 def test_hpa_measure(check, plane, client, namespace, tmp_path):

@@ -1,5 +1,6 @@
 """awx/import.yml against the roles, and against AWX's rules for what it imports."""
 
+import json
 import re
 
 import pytest
@@ -53,6 +54,13 @@ def test_a_survey_fits_the_roles_argument_spec(name):
         if "default" in question and variable != "hpa_bench_provider":  # The role's own default needs root.
             assert isinstance(question["default"], kind), variable
             assert validate({variable: question["default"]}).validated_parameters[variable] == option["default"]
+
+
+def test_every_setting_since_the_first_release_has_a_question():
+    released = json.loads((ROOT / "tests/promises/releases/ee5c1dd/surface.json").read_text())
+    new = {name for name in BENCH if f"role hpa_bench main option {name}" not in released}
+    asked = {each["variable"] for each in questions(WORKFLOW)}
+    assert new - asked == {"hpa_bench_resume"}  # It needs the earlier job's files, which went with its pod.
 
 
 def test_the_playbook_reads_the_variables_that_no_role_has():

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.playbook import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def tokens(page):

@@ -27,5 +27,5 @@ def rendered(source, values, namespace="fib", **options):
     return call(_render.MODULE, chart=chart | {"values": values}, **options)
 
 
-def example_objects(namespace):
-    return rendered(ROOT / "examples/chart", {"autoscaling": {"enabled": True}}, namespace)["objects"]
+def example_objects():
+    return rendered(ROOT / "examples/chart", {"autoscaling": {"enabled": True}})["objects"]
