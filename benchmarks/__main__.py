@@ -17,6 +17,7 @@ from . import (
     observer,
     rate,
     scale,
+    sweep,
     tune_time,
     world_cup,
 )
@@ -33,6 +34,7 @@ BENCHMARKS = {
     "mix": mix.run,
     "curve": curve.run,
     "world-cup": world_cup.run,
+    "sweep": sweep.run,
     "tune-time": tune_time.run,
     "observer": observer.run,
     "scale": scale.observer,

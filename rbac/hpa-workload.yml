@@ -15,7 +15,6 @@ rules:
     resources: [namespaces]
     resourceNames: [fib]
     verbs: [get, patch, delete]
-  # Your own manifests need these verbs on each of their objects.
   - apiGroups: [""]
     resources: [configmaps, services]
     resourceNames: [fib]

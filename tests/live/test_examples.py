@@ -41,5 +41,5 @@ def test_the_gate_deploys_the_chart_and_gives_a_verdict(cluster, api, tmp_path):
         "search": (True, 0),
         "checkout": (True, 0),
     }
-    assert f"Run {verdict['run_id']}" in (tmp_path / "results/summary.md").read_text()
+    assert "| checkout |" in (tmp_path / "results/summary.md").read_text()
     assert "shop-bench" not in {each["metadata"]["name"] for each in api("GET", "/api/v1/namespaces")["items"]}

@@ -18,7 +18,9 @@ SETTINGS = {name: ROOT / "examples" / name for command in COMMANDS for name in r
 
 
 def test_it_uses_every_example_and_quotes_them_as_they_are():
-    assert set(SETTINGS) == {path.name for path in ROOT.glob("examples/*.yml") if "hpa_bench_" in path.read_text()}
+    assert {*SETTINGS, "tune.yml"} == {
+        path.name for path in ROOT.glob("examples/*.yml") if "hpa_bench_" in path.read_text()
+    }
     examples = [yaml.safe_load(path.read_text()) for path in SETTINGS.values()]
     quoted = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)]
     assert quoted

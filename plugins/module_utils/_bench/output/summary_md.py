@@ -9,6 +9,7 @@ from ..compare.content import Cell, Content
 from ..model import words
 from . import cells, files, markdown
 from .comparison_table import by_section, shown_checks
+from .endpoint_table import endpoint_rows
 from .html import comparison_verdict, headline
 
 _MAX_GROUPS = 8
@@ -24,7 +25,9 @@ def of_run(summary: Summary) -> list[str]:
         return blocks
     rows = [(tile.title, tile.value or words.NOTHING, tile.note) for tile in headline.tiles(summary)]
     findings = [finding["text"] for finding in summary["findings"] if finding["text"] not in verdict.lines]
-    return [*blocks, markdown.table(("Figure", "Value", "Note"), rows), _bullets(findings, files.REPORT)]
+    head, *endpoints = endpoint_rows(summary["endpoints"], _MAX_ITEMS)
+    tables = (markdown.table(("Figure", "Value", "Note"), rows), markdown.table(head, endpoints))
+    return [*blocks, *tables, _bullets(findings, files.REPORT)]
 
 
 def of_comparison(comparison: Content) -> list[str]:

@@ -31,12 +31,13 @@ class Deployed(TypedDict):
     run_dir: str
     namespace: str
     hpa: str
-    others: str  # A digest of all objects but that HPA.
+    others: str | None  # A digest of all objects but that HPA. None for another kind of autoscaler.
 
 
-def digest_without_hpa(rendered: Manifests, hpa: str) -> str:
+def digest_without_hpa(rendered: Manifests, hpa: str) -> str | None:
     objects = gather(rendered.definition, rendered.files)
-    return digest([obj for obj in objects if not _is_hpa(obj, hpa)])
+    others = [obj for obj in objects if not _is_hpa(obj, hpa)]
+    return digest(others) if len(others) < len(objects) else None
 
 
 def with_hpa_renamed(rendered: Manifests, old: str, new: str) -> Result:
@@ -62,7 +63,7 @@ def make_room(context: Context, coming: Deployed) -> str:
             remove_workload(context, coming["namespace"])
         return coming["hpa"]
     is_same = (previous["namespace"], previous["others"]) == (coming["namespace"], coming["others"])
-    may_reuse = is_same and _is_wanted(context.variant.settings)
+    may_reuse = is_same and coming["others"] is not None and _is_wanted(context.variant.settings)
     if may_reuse and ended_as_it_began(Record.read(Path(previous["run_dir"]))) and _delete_hpa(context, previous):
         context.task.say("The workload is back in its steady state. It stays, and gets a new HPA.")
         return _OTHER_NAME.format(coming["hpa"]) if previous["hpa"] == coming["hpa"] else coming["hpa"]
@@ -77,8 +78,13 @@ def _is_wanted(settings: Settings) -> bool:
 
 
 def ended_as_it_began(record: Record) -> bool:
-    """Whether the load left no trace: the replicas are back, Ready and idle, and none crashed or was evicted."""
+    """Whether the load left no trace: the replicas are back, Ready and idle, and none crashed or was evicted.
+
+    Nor may the nodes have changed, since a pod that stays could keep an added one from going.
+    """
     if not (record.load_start and record.hpas) or record.disruptions:
+        return False
+    if any(node["at"] > record.load_start["at"] for node in record.nodes):
         return False
     before = [line for line in record.targets if line["at"] <= record.load_start["at"]][-1]
     after = record.targets[-1]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan import identity, public, resume
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan import identity, manifests, public, resume
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.plan import make_plan
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.plan.playbook import ModuleFailedError
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps import measurement, progress, reuse
@@ -15,7 +15,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._errors import Inp
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
 from tests.support.plans import Play
-from tests.support.records import line, pod, target
+from tests.support.records import line, node, pod, target
 from tests.support.series import cycle, keep
 
 SWEEP = {"sweep": {"target_cpu": [50, 70]}, "repeats": 2, "stages": [{"duration": 100, "rate": 5}]}
@@ -135,6 +135,18 @@ def test_other_pods_or_the_users_wish_mean_a_new_namespace(settings):
     assert series.deploy(1) == ("fib", REDEPLOYED)
 
 
+def test_so_does_an_autoscaler_that_is_no_hpa():
+    Path("app.yml").write_text("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: fib}}")
+    rendered = manifests.Manifests([], ["app.yml"], None, None, [], [], None)
+    coming = reuse.Deployed(
+        run_dir="results/s/s-1", namespace="fib", hpa="fib", others=reuse.digest_without_hpa(rendered, "fib")
+    )
+    series = Series()
+    series.store(0, back_at_the_start())
+    series.steps["deploy"] = {"deployed": coming}
+    assert (reuse.make_room(series.at(1), coming), series.calls) == ("fib", [("hpa_workload", "absent")])
+
+
 def test_so_does_a_missing_permission_to_replace_the_hpa():
     series = Series()
     series.deploy(0)
@@ -143,6 +155,8 @@ def test_so_does_a_missing_permission_to_replace_the_hpa():
     assert series.deploy(1) == ("fib", [("manifest", "absent"), *REDEPLOYED])
 
 
-@pytest.mark.parametrize("trace", [target(95, 2), target(95, 1, ready=0), reading(95, 60), pod(95, "old", restarts=1)])
+@pytest.mark.parametrize(
+    "trace", [target(95, 2), target(95, 1, ready=0), reading(95, 60), pod(95, "old", restarts=1), node(30, "n2")]
+)
 def test_a_load_that_left_a_trace_is_not_built_on(tmp_path, trace):
     assert not reuse.ended_as_it_began(Record.read(keep(tmp_path / "run", back_at_the_start(trace))))
