@@ -174,7 +174,7 @@ def _require_support(run: Observed) -> None:
         raise NoFitError(message, change={"max_replicas": MAX_REPLICAS})
     if sum(map(is_cpu, metrics)) > 1 or len(set(names)) < len(names):
         raise NoFitError("An HPA with two metrics of CPU, or two of one name, is not modelled. Compare it with a sweep.")
-    if run.summary["objective"].get("metric_max") is not None:
+    if run.context.breaches.objective.metric_limit is not None:
         raise NoFitError("Only an objective for latency and errors is modelled, and not one for a metric.")
     if any(map(is_cpu, metrics)) and not run.context.cpu.requested:
         raise NoFitError("The run does not show the pods' CPU request. Give the containers one, and run again.")

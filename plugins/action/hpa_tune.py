@@ -1,0 +1,8 @@
+from __future__ import annotations
+
+from ..modules.hpa_tune import MODULE
+from ..plugin_utils._action import ControllerAction
+
+
+class ActionModule(ControllerAction):
+    module = MODULE
