@@ -10,13 +10,17 @@ from . import (
     drain,
     fresh,
     generator,
+    hpa_rules,
     instrument,
     jobs,
     mix,
     model,
     observer,
+    prediction,
     rate,
+    saving,
     scale,
+    search_speed,
     sweep,
     tune_time,
     world_cup,
@@ -35,6 +39,10 @@ BENCHMARKS = {
     "curve": curve.run,
     "world-cup": world_cup.run,
     "sweep": sweep.run,
+    "hpa-rules": hpa_rules.run,
+    "prediction": prediction.run,
+    "search-speed": search_speed.run,
+    "saving": saving.run,
     "tune-time": tune_time.run,
     "observer": observer.run,
     "scale": scale.observer,
@@ -54,8 +62,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="name", help=f"any of {', '.join(BENCHMARKS)}; by default all")
     names = parser.parse_args().names
     if not names and not world_cup.TRACE:
-        print(f"Leaving out world-cup. {world_cup.WHERE}")
-        del BENCHMARKS["world-cup"]
+        print(f"Leaving out world-cup and saving. {world_cup.WHERE}")
+        del BENCHMARKS["world-cup"], BENCHMARKS["saving"]
     names = names or list(BENCHMARKS)
     if unknown := set(names) - BENCHMARKS.keys():
         parser.error(f"unknown: {', '.join(unknown)}")

@@ -73,7 +73,11 @@ def run() -> bool:
 
     print("| case | pod-seconds, predicted | real | error | seconds outside, predicted | real | error |")
     figures = [_case(bench, fitted[case[0].service.name], case) for case in cases]
-    invalid = [(each.name, summary["invalid_reasons"]) for each in runs if (summary := bench.summary(each)) and not summary["valid"]]
+    invalid = [
+        (each.name, summary["invalid_reasons"])
+        for each in runs
+        if (summary := bench.summary(each)) and not summary["valid"]
+    ]
     print(f"{len(invalid)} of {len(runs)} runs are invalid, and count all the same.", *invalid[:3], sep="\n")
     judged = [each for each in figures if each]
     return bool(judged) and _meets_targets(judged) and len(judged) == len(cases)

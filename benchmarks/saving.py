@@ -20,7 +20,11 @@ MAX_REPLICAS = 20
 TARGET_SAVING = 0.3
 
 _STEP = {"stages": [{"duration": 5, "rate": 2}, {"duration": 45, "rate": 22}, {"duration": 20, "rate": 3}]}
-_FITTED = {"target_cpu": 70, "max_replicas": MAX_REPLICAS, "behavior": {"scaleDown": {"stabilizationWindowSeconds": 10}}}
+_FITTED = {
+    "target_cpu": 70,
+    "max_replicas": MAX_REPLICAS,
+    "behavior": {"scaleDown": {"stabilizationWindowSeconds": 10}},
+}
 
 
 def _plain(fitted: str, load: dict[str, Any]) -> list[Run]:

@@ -56,5 +56,5 @@ def run() -> bool:
         with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL) as playbook:
             _, status, usage = os.wait4(playbook.pid, 0)
     seconds, megabytes = time.monotonic() - began, usage.ru_maxrss / 1024
-    print(f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, and {megabytes:.0f} MB in the largest process.")
+    print(f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, and {megabytes:.0f} MB at most.")
     return status == 0 and seconds <= LIMIT_SECONDS and megabytes <= LIMIT_MEGABYTES

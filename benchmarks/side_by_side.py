@@ -147,7 +147,10 @@ def _objects(run: Run, namespace: str) -> list[tuple[str, dict[str, Any]]]:
         "resources": {"requests": {"cpu": request, "memory": "16Mi"}, "limits": {"cpu": service.cpu_limit}},
         "readinessProbe": {"tcpSocket": {"port": light_service.PORT}, "periodSeconds": 1, "failureThreshold": 30},
     }
-    template = {"metadata": {"labels": labels}, "spec": {"containers": [container], "automountServiceAccountToken": False}}
+    template = {
+        "metadata": {"labels": labels},
+        "spec": {"containers": [container], "automountServiceAccountToken": False},
+    }
     deployment = {"replicas": hpa["minReplicas"], "selector": {"matchLabels": labels}, "template": template}
     return [
         (f"/apis/apps/v1/namespaces/{namespace}/deployments", deployment),

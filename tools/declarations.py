@@ -13,6 +13,7 @@ import yaml
 from plugins.module_utils._bench.model.guard import GuardLimits
 from plugins.module_utils._bench.model.objective import Criteria
 from plugins.module_utils._bench.model.request import Request
+from plugins.module_utils._bench.model.search import SearchSettings
 from plugins.module_utils._bench.model.setting import Setting, settings_of
 from plugins.module_utils._bench.model.traffic import TrafficSettings
 from plugins.module_utils._bench.plan.settings import DECLARED, PREFIX
@@ -63,6 +64,7 @@ def files() -> dict[Path, str]:
         ROOT / "plugins/doc_fragments/request.py": _fragment(settings_of(Request)),
         ROOT / "plugins/doc_fragments/guard.py": _fragment(settings_of(GuardLimits)),
         ROOT / "plugins/doc_fragments/traffic.py": _fragment(settings_of(TrafficSettings)),
+        ROOT / "plugins/doc_fragments/search.py": _fragment(settings_of(SearchSettings)),
         ROOT / "plugins/doc_fragments/objective.py": _fragment(settings_of(Criteria)),
     }
 

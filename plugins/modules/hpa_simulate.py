@@ -58,8 +58,8 @@ RETURN = r"""
 prediction:
   description:
     - By figure its C(median), and C(low) and C(high), between which nine of ten simulated runs lie.
-    - The figures are C(pod_seconds), C(outside_objective_s), C(peak_replicas), C(core_hours_per_month) and, with prices,
-      C(money_per_month).
+    - The figures are C(pod_seconds), C(outside_objective_s), C(peak_replicas), C(core_hours_per_month) and, with
+      prices, C(money_per_month).
     - C(outside_objective_s) is null, with a warning, if pods would get more load than the runs tell about.
   returned: success
   type: dict

@@ -7,6 +7,7 @@ import secrets
 import socket
 import ssl
 import subprocess
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from http.client import HTTPException, HTTPSConnection
@@ -29,8 +30,10 @@ def free_ports(count: int) -> list[int]:
 
 
 class ControlPlane:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, api_flags: Sequence[str] = (), controller_flags: Sequence[str] = ()) -> None:
+        """The flags come last, so they count over the usual ones."""
         self.directory = directory
+        self._api_flags, self._controller_flags = api_flags, controller_flags
         self.bin = install_packages(control_plane.PACKAGES, default_cache(), Waiter(Task(), 600)) / "bin"
         self.port, etcd_port, peer_port, self._spare_port = free_ports(4)
         self._pki = Pki(directory / "pki")
@@ -58,7 +61,8 @@ class ControlPlane:
             self._spawn(self._plan.etcd())
             self.start_api_server()
             # At its default of 20 requests a second, the controller manager would set the pace of everything.
-            self._spawn(self._plan.controller_manager(kube_api_qps=500, kube_api_burst=500))
+            controllers = self._plan.controller_manager(kube_api_qps=500, kube_api_burst=500)
+            self._spawn(replace(controllers, argv=[*controllers.argv, *self._controller_flags]))
             self._wait_for("/api/v1/namespaces/default/serviceaccounts/default")
             on_failure.pop_all()
 
@@ -99,7 +103,7 @@ class ControlPlane:
     def _serve(self, name: str, plan: control_plane.ControlPlane) -> None:
         # The `kubernetes` Service may not have a loopback address as its endpoint.
         server = plan.api_server(token_auth_file=self.directory / "tokens.csv", endpoint_reconciler_type="none")
-        self._spawn(replace(server, name=name))
+        self._spawn(replace(server, name=name, argv=[*server.argv, *self._api_flags]))
         self._wait_for("/readyz", plan.port)
 
     def _spawn(self, server: Server) -> None:

@@ -35,7 +35,11 @@ from tests.support.load import Server
 
 GRID = 2
 DEFAULT_DOWN_WINDOW = 7
-RESOURCE, CUSTOM, EXTERNAL = "metrics.k8s.io/v1beta1", "custom.metrics.k8s.io/v1beta2", "external.metrics.k8s.io/v1beta1"
+RESOURCE, CUSTOM, EXTERNAL = (
+    "metrics.k8s.io/v1beta1",
+    "custom.metrics.k8s.io/v1beta2",
+    "external.metrics.k8s.io/v1beta1",
+)
 _GATE = "--feature-gates=HPAConfigurableTolerance=true"
 _API_FLAGS = (_GATE, "--enable-aggregator-routing=false")  # Only then may an APIService be on loopback.
 _CONTROLLER_FLAGS = (
@@ -235,7 +239,10 @@ class Scripted:
         for api in (RESOURCE, CUSTOM, EXTERNAL):
             group, version = api.split("/")
             spec = {"group": group, "version": version, "groupPriorityMinimum": 100, "versionPriority": 100}
-            spec |= {"service": {"namespace": "default", "name": "metrics", "port": port}, "insecureSkipTLSVerify": True}
+            spec |= {
+                "service": {"namespace": "default", "name": "metrics", "port": port},
+                "insecureSkipTLSVerify": True,
+            }
             body = {"metadata": {"name": f"{version}.{group}"}, "spec": spec}
             self._send("POST", "/apis/apiregistration.k8s.io/v1/apiservices", body)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ..model import figures
 from ..model.lines import PodLine
@@ -33,6 +33,11 @@ _SUBJECTS = {"latency": "Latency", "errors": "The error rate", "metric": "The sc
 class Finding(TypedDict):
     kind: str
     text: str
+    advice: NotRequired[str]  # What to change. A report adds it, from tune/advice.py.
+
+
+def with_advice(finding: Finding) -> str:
+    return f"{finding['text']} What to change: {finding['advice']}" if "advice" in finding else finding["text"]
 
 
 def _finding(kind: str, text: str) -> Finding:

@@ -45,7 +45,7 @@ class Run:
 
 def read_all(paths: Iterable[str], option: str, given: Criteria | None, task: Task) -> list[Run]:
     """The runs in the order of the paths, and within a folder in order of time. One that is named twice counts once."""
-    all_folders = [_folders(path, option) for path in paths]  # A wrong path fails before any analysis.
+    all_folders = [folders_of(path, option) for path in paths]  # A wrong path fails before any analysis.
     runs: dict[tuple[str, float], Run] = {}
     for folders in all_folders:
         found = [_read(folder, given, task) for folder in folders]
@@ -54,7 +54,7 @@ def read_all(paths: Iterable[str], option: str, given: Criteria | None, task: Ta
     return list(runs.values())
 
 
-def _folders(path: str, option: str) -> list[Path]:
+def folders_of(path: str, option: str) -> list[Path]:
     """The run in a folder, or else the runs one or two levels below it."""
     top = Path(path).expanduser().absolute()
     try:

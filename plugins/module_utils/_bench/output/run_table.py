@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..analysis.findings import with_advice
 from ..analysis.leading import led_by_scalings, shown_steps
 from ..analysis.overall import Extremes
 from ..analysis.reaction import StepSummary
@@ -30,7 +31,7 @@ def table(summary: Summary) -> list[str]:
     lines = [f"Run {summary['run_id']} is {validity}.", *summary["invalid_reasons"]]
     if summary["coverage"] is None:  # No load was sent.
         return lines
-    findings = [f"- {finding['text']}" for finding in summary["findings"]]
+    findings = [f"- {with_advice(finding)}" for finding in summary["findings"]]
     endpoints, steps = endpoint_table(summary["endpoints"]), _steps(shown_steps(summary))
     cold_starts = cold_start_table(summary["cold_starts"])
     for block in (

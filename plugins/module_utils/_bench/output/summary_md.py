@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..analysis.findings import with_advice
 from ..analysis.summary import Summary
 from ..compare.content import Cell, Content
 from ..model import words
@@ -24,7 +25,7 @@ def of_run(summary: Summary) -> list[str]:
     if summary["coverage"] is None:  # No load was sent.
         return blocks
     rows = [(tile.title, tile.value or words.NOTHING, tile.note) for tile in headline.tiles(summary)]
-    findings = [finding["text"] for finding in summary["findings"] if finding["text"] not in verdict.lines]
+    findings = [text for text in map(with_advice, summary["findings"]) if text not in verdict.lines]
     head, *endpoints = endpoint_rows(summary["endpoints"], _MAX_ITEMS)
     tables = (markdown.table(("Figure", "Value", "Note"), rows), markdown.table(head, endpoints))
     return [*blocks, *tables, _bullets(findings, files.REPORT)]

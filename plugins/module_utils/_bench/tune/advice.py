@@ -10,7 +10,6 @@ from ..._task import Task
 from ..analysis.summary import Summary
 from ..analysis.timeline import Timeline
 from ..model import hpa_spec, words
-from ..model.objective import Objective
 from .candidates import pods_needed
 from .fit import Model, fit, unusable
 from .hpa import Change, is_cpu, is_utilization, target_of
@@ -41,21 +40,21 @@ _BY_KIND = {
 _MODELLED = ("outside_objective", "at_max_replicas", "scale_up_limited", "oscillation", "overshoot")
 
 
-def add_advice(timeline: Timeline, summary: Summary, objective: Objective, task: Task) -> None:
+def add_advice(timeline: Timeline, summary: Summary, task: Task) -> None:
     """Give each finding that a change would answer its `advice`."""
     kinds = [each["kind"] for each in summary["findings"] if each["kind"] in _MODELLED]
-    model = _model(timeline, summary, objective) if kinds else None
+    model = _model(timeline, summary) if kinds else None
     advice = _BY_KIND | (_predicted(model, kinds, task) if model else {})
     for finding in summary["findings"]:
         if finding["kind"] in advice:
             finding["advice"] = advice[finding["kind"]]
 
 
-def _model(timeline: Timeline, summary: Summary, objective: Objective) -> Model | None:
+def _model(timeline: Timeline, summary: Summary) -> Model | None:
     if not summary["valid"] or timeline.whole_seconds > _MAX_SECONDS or unusable(timeline, summary):
         return None
     try:
-        model = fit([Observed(timeline, summary, objective)])
+        model = fit([Observed(timeline, summary)])
     except ScalebenchError:
         return None
     return model if model.fit["replays"] else None
@@ -73,7 +72,7 @@ def _predicted(model: Model, kinds: list[str], task: Task) -> dict[str, str]:
             change, best = min(known, key=lambda each: (round(_outside(each[1])), each[1]["pod_seconds"]["median"]))
             if kind != "outside_objective" or _outside(best) < _outside(current):
                 found[kind] = _sentence(model, change, current, best)
-    return found
+    return {kind: text for kind, text in found.items() if text}
 
 
 def _outside(predicted: Prediction) -> float:

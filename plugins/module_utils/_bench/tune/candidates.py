@@ -137,7 +137,9 @@ class Space:
     def _maximums(self) -> list[Change]:
         """It is raised where the load needs that. Lowering it would save little, and fail under more load."""
         most, limit = self.model.hpa.spec["maxReplicas"], self._limits.get("max_replicas", MAX_REPLICAS)
-        needed = max(pods_needed(self.model, self.traffic, self.settings.margin), self._limits.get("min_replicas", 1)) + 1
+        needed = (
+            max(pods_needed(self.model, self.traffic, self.settings.margin), self._limits.get("min_replicas", 1)) + 1
+        )
         wanted = min(max(needed, most), limit)
         return [] if wanted == most else [{"max_replicas": wanted}]
 

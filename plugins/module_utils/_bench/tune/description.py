@@ -11,7 +11,9 @@ from .service import NEVER, Lifecycle, Service, Serving, Work
 
 
 def _start_seconds(lifecycle: Lifecycle) -> float:
-    return statistics.median(map(sum, zip(lifecycle.starting, lifecycle.turning_ready, strict=True))) + lifecycle.routing
+    return (
+        statistics.median(map(sum, zip(lifecycle.starting, lifecycle.turning_ready, strict=True))) + lifecycle.routing
+    )
 
 
 def parameters(service: Service) -> dict[str, float | None]:
@@ -51,9 +53,10 @@ def describe(service: Service) -> list[str]:
 
 
 def _work(work: Work) -> Iterator[str]:
-    yield f"A request takes {words.amount(work.per_request * 1000, 'ms')} of CPU, and an idle pod {millicores(work.idle)}."
+    per_request = words.amount(work.per_request * 1000, "ms")
+    yield f"A request takes {per_request} of CPU, and an idle pod {millicores(work.idle)}."
     if work.start_up:
-        yield f"A new pod uses {millicores(work.start_up)} more in its first {work.start_up_seconds:g} s of being Ready."
+        yield f"A new pod uses {millicores(work.start_up)} more for {work.start_up_seconds:g} s after it turns Ready."
     if work.other_traffic:
         yield f"Other traffic takes the CPU of {words.number(work.other_traffic)} requests a second."
 
@@ -61,14 +64,15 @@ def _work(work: Work) -> Iterator[str]:
 def _serving(serving: Serving) -> str:
     latency = f"Without a queue it answers in {words.amount(serving.latency * 1000, 'ms')}."
     if serving.capacity is None:
-        return f"A pod served up to {words.number(serving.highest_load)} requests a second, and none was overloaded. {latency}"
+        highest = words.number(serving.highest_load)
+        return f"A pod served up to {highest} requests a second, and none was overloaded. {latency}"
     beyond = "queues" if serving.queue_limit == NEVER else "refuses"
     return f"A pod can serve {words.number(serving.capacity)} requests a second, and {beyond} more. {latency}"
 
 
 def _lifecycle(lifecycle: Lifecycle) -> Iterator[str]:
-    seen = words.count(len(lifecycle.starting), "pod")
-    yield f"A new pod serves {words.amount(_start_seconds(lifecycle), 's')} after it has a node, by the median of {seen}."
+    seen, start = words.count(len(lifecycle.starting), "pod"), words.amount(_start_seconds(lifecycle), "s")
+    yield f"A new pod serves {start} after it has a node, by the median of {seen}."
     if lifecycle.room is not None:
         longest = max(lifecycle.node_waits)
         fate = "get no node" if longest == NEVER else f"wait up to {longest:.0f} s for a node"

@@ -65,7 +65,7 @@ def model_of(paths: Iterable[str], given: Criteria, task: Task) -> Model:
         if why := unusable(timeline, summary):
             notes.append(f"The run {summary['run_id']} is left out: {why}.")
         else:
-            runs.append(Observed(timeline, summary, criteria.objective))
+            runs.append(Observed(timeline, summary))
     if not runs:
         raise NoFitError(f"No run can be fitted. {' '.join(notes)}")
     task.waiting("Fitting the model")
@@ -113,7 +113,12 @@ def fit(runs: Sequence[Observed], notes: Sequence[str] = ()) -> Model:
     notes = [*notes, *(note for run in runs for note in _notes(run))]
     replays = [replay(service, run, _hpa(run)) for run in runs if not _was_disturbed(run)]
     prices = first.summary["cost"]["prices"]
-    found: Fit = {"parameters": parameters(service), "description": describe(service), "replays": replays, "notes": notes}
+    found: Fit = {
+        "parameters": parameters(service),
+        "description": describe(service),
+        "replays": replays,
+        "notes": notes,
+    }
     return Model(service, _hpa(first), Traffic.recorded(first.timeline), Prices(**prices) if prices else None, found)
 
 
@@ -122,11 +127,15 @@ def _hpa(run: Observed) -> Hpa:
 
 
 def _was_disturbed(run: Observed) -> bool:
-    return bool(run.record.disruptions or run.context.interferences.first_within(run.timeline.start - 1, run.timeline.end))
+    return bool(
+        run.record.disruptions or run.context.interferences.first_within(run.timeline.start - 1, run.timeline.end)
+    )
 
 
 def _notes(run: Observed) -> list[str]:
-    notes = [f"The run {run.id} is invalid, which may mislead the model: {each}" for each in run.summary["invalid_reasons"]]
+    notes = [
+        f"The run {run.id} is invalid, which may mislead the model: {each}" for each in run.summary["invalid_reasons"]
+    ]
     if _was_disturbed(run):
         notes.append(f"The run {run.id} was not replayed as a check, because something other than its HPA moved pods.")
     return notes
@@ -150,7 +159,9 @@ def _require_one_service(runs: Sequence[Observed]) -> None:
         return {
             "images": [each["image"] for each in _containers(run)],
             "CPU limits": _cpu_limit(run),
-            "metrics": [(hpa_spec.metric_name(each), hpa_spec.value_field(each)) for each in hpa_spec.metrics(run.spec)],
+            "metrics": [
+                (hpa_spec.metric_name(each), hpa_spec.value_field(each)) for each in hpa_spec.metrics(run.spec)
+            ],
             **{name: settings.get(name) or None for name in (*_OF_THE_SERVICE, *_OF_THE_CYCLES)},
         }
 
@@ -168,12 +179,16 @@ def _require_support(run: Observed) -> None:
     least, most = hpa_spec.bounds(run.spec)
     names = [hpa_spec.metric_name(each) for each in metrics]
     if not least or not run.timeline.wanted.at(run.timeline.start):
-        raise NoFitError("Scaling from zero is not modelled. Fit to a run with min_replicas of 1.", change={"min_replicas": 1})
+        raise NoFitError(
+            "Scaling from zero is not modelled. Fit to a run with min_replicas of 1.", change={"min_replicas": 1}
+        )
     if most > MAX_REPLICAS:
         message = f"At most {MAX_REPLICAS:,} replicas can be simulated. Fit to a run with that max_replicas or less."
         raise NoFitError(message, change={"max_replicas": MAX_REPLICAS})
     if sum(map(is_cpu, metrics)) > 1 or len(set(names)) < len(names):
-        raise NoFitError("An HPA with two metrics of CPU, or two of one name, is not modelled. Compare it with a sweep.")
+        raise NoFitError(
+            "An HPA with two metrics of CPU, or two of one name, is not modelled. Compare it with a sweep."
+        )
     if run.context.breaches.objective.metric_limit is not None:
         raise NoFitError("Only an objective for latency and errors is modelled, and not one for a metric.")
     if any(map(is_cpu, metrics)) and not run.context.cpu.requested:

@@ -59,7 +59,7 @@ def _no_start(runs: Sequence[Observed], *, some_were_created: bool) -> NoFitErro
     peak = max(run.sent.max() for run in runs)
     return NoFitError(
         "The runs never loaded a pod enough for the HPA to add one, so the time that one takes to start is not known. "
-        f"Add a run whose load rises well above {peak:.0f} requests a second, and stays there until the new pods serve.",
+        f"Add a run whose load rises well above {peak:.0f} requests a second, and stays there until new pods serve.",
         load_factor=3,
     )
 

@@ -161,7 +161,9 @@ def _require_that_pods_add_up(runs: Sequence[_Seconds], pods: int, served: float
 def _queue_limit(runs: Sequence[_Seconds], capacity: float, latency_ms: float) -> float:
     """A pod that refuses requests has a full queue, whose length the good answers' latency shows."""
     refusing = [
-        each.run.due[second] for each in runs for second in np.flatnonzero(each.telling & (each.refused >= _REFUSED_SHARE))
+        each.run.due[second]
+        for each in runs
+        for second in np.flatnonzero(each.telling & (each.refused >= _REFUSED_SHARE))
     ]
     # Requests that fail only by the client's timeout were not refused.
     timeouts = sum(line["failed"].get(TIMEOUT, 0) for each in runs for line in each.run.lines)

@@ -126,7 +126,9 @@ def _share(run: Observed, moment: float) -> float:
 
 def _of_the_hpa(run: Observed, cycles: Cycles) -> Iterator[_Reading]:
     """The HPA's own readings. Their windows are not known, so only those count for which that does not matter."""
-    index = next(n for n, metric in enumerate(hpa_spec.metrics(run.spec)) if hpa_spec.details(metric).get("name") == "cpu")
+    index = next(
+        n for n, metric in enumerate(hpa_spec.metrics(run.spec)) if hpa_spec.details(metric).get("name") == "cpu"
+    )
     reach = cycles.scrape + 2 * cycles.housekeeping
     loads = run.ok / np.maximum(run.ready, 1)
     for line in run.record.hpas:

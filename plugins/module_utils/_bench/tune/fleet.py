@@ -22,7 +22,13 @@ _START_UNCERTAINTY = 0.1
 
 class Fleet:
     def __init__(
-        self, lifecycle: Lifecycle, replicas: Array, most: int, room: Array, spans: Sequence[Array], rng: np.random.Generator
+        self,
+        lifecycle: Lifecycle,
+        replicas: Array,
+        most: int,
+        room: Array,
+        spans: Sequence[Array],
+        rng: np.random.Generator,
     ) -> None:
         """It counts the pod-seconds from the first of `spans` to each of the others. Those are moments by draw."""
         self._lifecycle, self._room, self._spans, self._rng = lifecycle, room, spans, rng

@@ -47,7 +47,7 @@ class Hpa:
         if "cpu_request" in change and changed.cpu_request > (service.cpu_limit or changed.cpu_request):
             raise InputError(
                 f"cpu_request is {change['cpu_request']}, above the pods' CPU limit of "
-                f"{millicores(service.cpu_limit or 0)}. Another limit changes what a pod can serve, and needs a new run."
+                f"{millicores(service.cpu_limit or 0)}. Another limit changes a pod's capacity, and needs a new run."
             )
         if changed.spec["maxReplicas"] > MAX_REPLICAS:
             raise InputError(f"At most {MAX_REPLICAS:,} replicas can be simulated. Set max_replicas to that or less.")

@@ -20,9 +20,9 @@ from .rules import Array
 class Observed:
     """Each array has a value for each whole second of the load."""
 
-    def __init__(self, timeline: Timeline, summary: Summary, objective: Objective) -> None:
+    def __init__(self, timeline: Timeline, summary: Summary) -> None:
         self.timeline, self.summary, self.record = timeline, summary, timeline.record
-        self.context = Context(timeline, objective)
+        self.context = Context(timeline, Objective(**summary["objective"]))
         self.lines = self.record.load[: timeline.whole_seconds]
         self.due = self.context.breaches.due[: len(self.lines)]
         self.sent = _array(map(offered_in, self.lines))
@@ -47,9 +47,14 @@ class Observed:
     @cached_property
     def ready_since(self) -> dict[Life, float]:
         """For a pod that was Ready when the run first saw it, the time at which it started."""
-        found = {pod["name"]: pod.get("started_at") or 0 for pod in self.record.pods if pod.get("listed") and pod["ready"]}
+        found = {
+            pod["name"]: pod.get("started_at") or 0 for pod in self.record.pods if pod.get("listed") and pod["ready"]
+        }
         new = set(self.context.new_lives)
-        return {life: life.at("ready") if life in new else found.get(life.name, life.at("ready")) for life in self.context.lives}
+        return {
+            life: life.at("ready") if life in new else found.get(life.name, life.at("ready"))
+            for life in self.context.lives
+        }
 
     def mean(self, values: Array, start: Array | float, end: Array | float) -> Array:
         """The mean of such an array between two moments. Before and after the load it is 0."""

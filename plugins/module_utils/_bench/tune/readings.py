@@ -1,8 +1,8 @@
 """What the HPA gets to see of many simulated runs, and how late.
 
-    a pod's CPU  ->  the kubelet's sample  ->  the metrics API's reading  ->  the HPA's sync
-                     every 1 to 2              at each scrape, from the
-                     housekeeping periods      last two samples
+a pod's CPU  ->  the kubelet's sample  ->  the metrics API's reading  ->  the HPA's sync
+                 every 1 to 2              at each scrape, from the
+                 housekeeping periods      last two samples
 """
 
 from __future__ import annotations

@@ -49,7 +49,9 @@ def _misfit(run: Observed, measured: str, predicted: str) -> NoFitError:
     if run.summary["invalid_reasons"] or "host_starved" in kinds:
         cause = "The run was invalid, or its machine was busy. Repeat it on a quiet one."
     elif run.record.header["settings"].get("keep_alive") or kinds & {"idle_pods", "no_traffic"}:
-        cause = "The model spreads requests evenly over the Ready pods, and this run did not. Repeat it without keep_alive."
+        cause = (
+            "The model spreads requests evenly over the Ready pods, and this run did not. Repeat it without keep_alive."
+        )
     elif kinds & {"restarts", "lost_readiness", "oom_killed"}:
         cause = "Pods restarted or lost their readiness, which is not modelled. Add a run with a smaller overload."
     else:

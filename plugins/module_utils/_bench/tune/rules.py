@@ -155,7 +155,9 @@ class _Direction:
         self.policies = []
         for index in range(max(map(len, lists))):  # A shorter list is repeated, which changes nothing.
             row = [each[index % len(each)] for each in lists]
-            kinds, values, periods = (np.array([each[name] for each in row]) for name in ("type", "value", "periodSeconds"))
+            kinds, values, periods = (
+                np.array([each[name] for each in row]) for name in ("type", "value", "periodSeconds")
+            )
             self.policies.append((kinds == "Percent", values, periods))
         self.longest_period = np.max([periods for _, _, periods in self.policies], axis=0)
 

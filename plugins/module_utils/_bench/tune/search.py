@@ -78,7 +78,12 @@ class Search:
         hpas = [self._model.hpa.changed(change, service) for change in changes]
         factors = [1] * draws + [1 + settings.margin] * draws
         outcome = simulate(
-            service, hpas, self._traffic, factors, pricing.period, lambda share: self._task.waiting(f"{title}: {share:.0%}")
+            service,
+            hpas,
+            self._traffic,
+            factors,
+            pricing.period,
+            lambda share: self._task.waiting(f"{title}: {share:.0%}"),
         )
         # What no run has shown to work is not taken to work.
         risk = np.maximum(outcome.outside, outcome.untried * (outcome.untried > UNTRIED_SECONDS))
@@ -185,9 +190,9 @@ class Search:
         closest = min(trials, key=lambda each: (each.outside, -each.chance, each.cost))
         settings = self._settings
         yield (
-            f"No candidate stays within {words.amount(settings.allowed_outside, 's')} outside the objective in 19 of 20 "
-            f"runs with {words.amount(settings.margin, 'share')} more traffic. Without that margin, the best is "
-            f"outside for {words.amount(closest.outside, 's')}."
+            f"No candidate stays within {words.amount(settings.allowed_outside, 's')} outside the objective "
+            f"in 19 of 20 runs with {words.amount(settings.margin, 'share')} more traffic. "
+            f"Without that margin, the best is outside for {words.amount(closest.outside, 's')}."
         )
         remedies = [text for text in (self._more_pods_at_rest(), self._faster_start(closest)) if text]
         yield from remedies or [self._no_remedy()]

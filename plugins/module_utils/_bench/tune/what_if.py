@@ -22,6 +22,11 @@ def predict(model: Model, changes: Sequence[Change], traffic: Traffic, task: Tas
     pricing = Pricing(model.service, model.prices, traffic)
     draws = _DRAWS if traffic.seconds <= _LONG_SECONDS else _DRAWS_OF_A_LONG_LOAD
     outcome = simulate(
-        model.service, hpas, traffic, [1] * draws, pricing.period, lambda share: task.waiting(f"Simulating: {share:.0%}")
+        model.service,
+        hpas,
+        traffic,
+        [1] * draws,
+        pricing.period,
+        lambda share: task.waiting(f"Simulating: {share:.0%}"),
     )
     return [prediction(outcome, index, hpa, pricing) for index, hpa in enumerate(hpas)]

@@ -71,8 +71,8 @@ def run_page(timeline: Timeline, summary: Summary, metadata: Mapping[str, Any], 
 
 
 def _findings(summary: Summary) -> list[Finding]:
-    """The findings, without those that a valid run's verdict already gives."""
+    """The findings, without those that a valid run's verdict already gives in full."""
     if not summary["valid"]:
         return summary["findings"]
     in_verdict = {"outside_objective", *(each["kind"] for each in summary["interferences"])}
-    return [finding for finding in summary["findings"] if finding["kind"] not in in_verdict]
+    return [finding for finding in summary["findings"] if finding["kind"] not in in_verdict or "advice" in finding]

@@ -48,7 +48,8 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 
 {% if findings %}
 <section id="findings"><h2>Findings</h2>
-<ul>{% for finding in findings %}<li>{{ finding.text }}</li>{% endfor %}</ul>
+<ul>{% for finding in findings %}<li>{{ finding.text }}
+{%- if "advice" in finding %}<br><strong>What to change:</strong> {{ finding.advice }}{% endif %}</li>{% endfor %}</ul>
 </section>
 {% endif %}
 
