@@ -18,8 +18,9 @@
       vars: {ansible_become: true, ansible_become_user: root} # Only a local cluster makes use of it.
       register: _hpa_bench_cluster
 
+    # The default is for the imports in those files. Ansible resolves them without any host's variables.
     - name: Measure each run
-      ansible.builtin.include_tasks: "{{ 'tuning_run.yml' if _hpa_bench_plan.is_tuning else 'run.yml' }}"
+      ansible.builtin.include_tasks: "{{ 'tuning_run.yml' if _hpa_bench_plan.is_tuning | default(false) else 'run.yml' }}"
       loop: "{{ _hpa_bench_plan.pending }}"
       loop_control:
         loop_var: _hpa_bench_run
