@@ -83,6 +83,12 @@ job_templates:
             question_description: The nodes' machine type on gke. The default is n4-standard-2.
             type: text
             required: false
+          - variable: hpa_bench_preflight
+            question_name: Check the project first
+            question_description: Whether gke and autopilot check APIs, permissions and quotas before anything is billed. By default they do.
+            type: multiplechoice
+            choices: ["false", "true"]
+            required: false
           - variable: hpa_bench_local_nodes
             question_name: Local nodes
             question_description: The nodes that the local cluster starts with. The default is 1.
@@ -110,6 +116,11 @@ job_templates:
           - variable: hpa_bench_local_node_boot_delay
             question_name: Boot delay of a local node
             question_description: How long an added node waits before it starts, such as 45s.
+            type: text
+            required: false
+          - variable: hpa_bench_local_node_idle_time
+            question_name: Idle time of a local node
+            question_description: How long a node must be idle before it is removed. The default is 30s.
             type: text
             required: false
           - &deployed

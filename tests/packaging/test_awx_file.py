@@ -60,7 +60,8 @@ def test_every_setting_since_the_first_release_has_a_question():
     released = json.loads((ROOT / "tests/promises/releases/ee5c1dd/surface.json").read_text())
     new = {name for name in BENCH if f"role hpa_bench main option {name}" not in released}
     asked = {each["variable"] for each in questions(WORKFLOW)}
-    assert new - asked == {"hpa_bench_resume"}  # It needs the earlier job's files, which went with its pod.
+    # The first needs the earlier job's files, which went with its pod. The survey builds no image, as the second does.
+    assert new - asked == {"hpa_bench_resume", "hpa_bench_build_service_account"}
 
 
 def test_the_playbook_reads_the_variables_that_no_role_has():

@@ -98,6 +98,10 @@ def problems(context: Context) -> list[tuple[Outcome, str]]:
     if invalid and not found:
         which = f"The run {invalid[0]['run_id']}" if len(summaries) > 1 else "The run"
         found.append(("invalid", f"{which} is invalid. {' '.join(invalid[0]['invalid_reasons'])}"))
+    needed = 1 if context.plan.is_tuning else len(context.plan.runs)
+    if not found and not context.result_of("report").get("failed") and len(summaries) < needed:
+        # Ansible leaves no result of some of its own errors, such as one in a task file.
+        found.append(("error", f"Only {len(summaries)} of {len(context.plan.runs)} runs have a record. See above."))
     if "missed" in context.result_of("comparison"):
         found.append(("regressed", context.result_of("comparison")["missed"]))
     for step in ("cleanup", "report", "comparison"):

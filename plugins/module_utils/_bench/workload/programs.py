@@ -12,7 +12,7 @@ from ..._local.cache import default_cache
 from ..._local.conda import install_packages
 from ..._local.wait import Waiter, tail
 
-PACKAGES = {"helm": "kubernetes-helm==4.2.0", "kustomize": "kustomize==5.8.0"}
+PACKAGES = {"helm": "kubernetes-helm==4.2.0", "kustomize": "kustomize==5.8.1"}
 
 
 def find(name: str, waiter: Waiter) -> str:

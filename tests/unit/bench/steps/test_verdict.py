@@ -90,6 +90,13 @@ def test_the_summary_has_the_figures_beside_the_baselines(tmp_path):
     assert "| HPA decides | 10 s | 20 s" in summary.replace("\N{NO-BREAK SPACE}", " ").replace(".0 s", " s")
 
 
+def test_a_run_that_was_never_made_does_not_pass(tmp_path):
+    ended = Ended(tmp_path, cycle(10), cycle(10))
+    (tmp_path / "r/r-2/record.ndjson").unlink()
+    found, _ = ended.finish()
+    assert (found["verdict"], found["reasons"]) == ("error", ["Only 1 of 2 runs have a record. See above."])
+
+
 def test_the_verdict_is_there_for_the_upload(tmp_path):
     ended = Ended(tmp_path, cycle(20), thresholds=LIMIT, bucket="gs://kept")
     ended.finish()

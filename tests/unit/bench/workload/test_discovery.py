@@ -55,9 +55,9 @@ def test_the_port_is_the_one_for_http_traffic():
 
 def test_among_manifests_a_cluster_ip_comes_last():
     inside, outside = service("inside"), service("outside", type="NodePort")
-    assert choose_service([inside, service("peers", clusterIP="None")], None) is inside
-    assert choose_service([inside, outside], None) is outside
-    assert choose_service([inside, outside], "inside") is inside
+    assert choose_service([inside, service("peers", clusterIP="None")], None, {}) is inside
+    assert choose_service([inside, outside], None, {}) is outside
+    assert choose_service([inside, outside], "inside", {}) is inside
 
 
 def test_a_cluster_ip_is_tried_in_each_family():
