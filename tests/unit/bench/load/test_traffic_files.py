@@ -118,6 +118,7 @@ LOGS = {
     "an inference trace": lines("TIMESTAMP,ContextTokens", ((f"{each:%F %T.%f}0", 4808) for each in REQUESTS)),
     "whole seconds": lines("time,path,status", ((f"{each:%F %T}", "/a", 200) for each in REQUESTS)),
     "nginx": "".join(f'10.0.0.1 - - [{each:%d/%b/%Y:%T %z}] "GET / HTTP/1.1" 200 2\n' for each in REQUESTS),
+    "with bare CRs": "".join(f'::1 - - [{each:%d/%b/%Y:%T %z}] "GET / HTTP/1.1" 200 2\r' for each in REQUESTS),
     "json lines": "\n".join(json.dumps({"ts": each.timestamp(), "status": 200}) for each in REQUESTS),
 }
 

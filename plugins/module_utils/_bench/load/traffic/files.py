@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import io
 import json
 import math
 import re
@@ -48,7 +49,7 @@ def _text(traffic: Traffic) -> str:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     if len(content) > MAX_BYTES:
         raise traffic.error(f"is larger than the limit of {MAX_BYTES >> 20} MiB. Export less time, or fewer series.")
-    if content.count(b"\n") > MAX_LINES:
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
         raise traffic.error(f"has more than the limit of {MAX_LINES:,} lines. Export less time, or counts.")
     decoded = charset_normalizer.from_bytes(content).best()
     if decoded is None:
@@ -59,7 +60,7 @@ def _text(traffic: Traffic) -> str:
 def _access_log(text: str, traffic: Traffic) -> Trace:
     if traffic.unit not in (None, "request"):
         raise traffic.error(f"is an access log, and {traffic.option}.unit is {traffic.unit}. Leave the unit out.")
-    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    lines = {number: line for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()}
     times = []
     for number, line in lines.items():
         found = _ACCESS_LINE.match(line.lstrip())

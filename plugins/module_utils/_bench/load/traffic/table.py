@@ -162,6 +162,6 @@ def _no_times(sample: Sequence[Row], traffic: Traffic) -> Exception:
     if len(sample) < 2:
         return traffic.error("has no rows of data.")
     return traffic.error(
-        f"has no column of times, such as 2026-03-14 18:00:00 or 1773511200. "
+        f"was read as CSV, and has no column of times, such as 2026-03-14 18:00:00 or 1773511200. "
         f"If it has, set {traffic.option}.time_column."
     )

@@ -27,7 +27,7 @@ _RATES = {
 }
 _RATE_QUERY = re.compile(r"\bi?rate\(|\bas rate\(|:i?rate\d|^(request )?rate$")
 # A query that does arithmetic, or takes another statistic than the sum, no longer has its function's unit.
-_CHANGED = re.compile(r"[)\]] ?[*/]|\d ?\*|\b(increase|delta|histogram quantile|average|maximum|minimum)\b")
+_CHANGED = re.compile(r"[)\]] ?[*/] ?\S|\d ?\*|\b(increase|delta|histogram quantile|average|maximum|minimum)\b")
 _COUNT = re.compile(r"^(count|request count)$|\brequestcount\b|\bas count\(")
 _COUNTER = re.compile(r"[\w:]+_(total|count)(\{.*\})?")
 _PLAIN_SYMBOL = re.compile(rf"{_THINGS}?")
@@ -79,7 +79,7 @@ def unit_of(chosen: Sequence[Series], interval: float, traffic: Traffic) -> str:
 def _stated(series: Series, interval: float) -> str | None:
     if unit := rate_named(series.symbol):
         return unit
-    if _CHANGED.search(_plain(f"{series.name} {series.description}")):
+    if _CHANGED.search(_plain(series.name)) or _CHANGED.search(_plain(series.description)):
         return None
     unit = next(filter(None, map(named, (series.name, *series.labels))), None) or rate_named(series.description)
     if _keeps_rising(series) and unit in (None, "count"):
