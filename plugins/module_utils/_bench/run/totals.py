@@ -86,7 +86,7 @@ class Totals:
     def _read(self, name: str, metric: Metric) -> float:
         """The sum of the answer's series, as the HPA takes it."""
         if name not in self._addresses:
-            self._addresses[name] = self._address(metric, self._client.task.deadline(0))
+            self._addresses[name] = self._address(metric, self._client.task.deadline(_REQUEST_SECONDS))
         path, query = self._addresses[name]
         items = self._client.once("GET", path, query=query, seconds=_REQUEST_SECONDS).get("items")
         if not items:

@@ -76,10 +76,10 @@ def test_the_way_back_may_end_after_the_load_or_not_at_all():
 
 
 def test_an_edit_and_a_failing_trigger_are_named():
-    found = summary(at_zero(*WOKEN, state(30, True, ready=False), state(35, True, generation=2)))
+    found = summary(at_zero(*WOKEN, state(30, True, ready=False), state(60, False, generation=2)))
     assert [(each["kind"], each["at_s"]) for each in found["interferences"]] == [
         ("triggers_failed", 30),
-        ("hpa_edited", 35),
+        ("hpa_edited", 60),
     ]
 
 
