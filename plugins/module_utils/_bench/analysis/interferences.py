@@ -279,12 +279,10 @@ def _pending(timeline: Timeline, lives: Sequence[Life]) -> Iterator[Interference
 
 
 def _refused_nodes(timeline: Timeline) -> Iterator[Interference]:
-    """The events are read later than they happen, so this is dated by the pod that asked for a node."""
     refusal = next((line for line in timeline.record.pod_events if line["reason"] == "FailedScaleUp"), None)
     if refusal:
-        created = next((pod["at"] for pod in timeline.record.pods if pod["uid"] == refusal["uid"]), refusal["at"])
         text = f"The cluster autoscaler was refused nodes: {_quoted(refusal['message'])}."
-        yield Interference("nodes_refused", created, text)
+        yield Interference("nodes_refused", refusal["at"], text)
 
 
 def _refused_pods(timeline: Timeline) -> Iterator[Interference]:

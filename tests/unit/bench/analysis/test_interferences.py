@@ -120,7 +120,7 @@ def test_each_oom_kill_under_load_counts_once():
 def test_pods_that_stay_pending_for_a_cloud_quota_are_named_with_the_cause():
     message = "Node scale up in zones z1 associated with this pod failed: GCE quota exceeded."
     pending = [pod(20.2, f"p{number}", trouble="Unschedulable") for number in range(28)]
-    event = line("pod_event", 100.5, uid="p0", reason="FailedScaleUp", message=message)
+    event = line("pod_event", 31, uid="p0", reason="FailedScaleUp", message=message)
     found = summary(target(20, 31), *life("a", 20.1, 21, 22, 23), *life("b", 20.1, 21, 22, 23), *pending, event)
     assert texts(found)["pods_pending"].startswith("28 of 30 new pods stayed pending")
     assert "GCE quota exceeded" in texts(found)["nodes_refused"]
