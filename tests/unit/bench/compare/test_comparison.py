@@ -40,7 +40,7 @@ def test_without_a_valid_run_the_task_fails_and_odd_text_leaves_the_xml_whole(tm
 
 def test_check_mode_and_a_second_call_change_nothing(tmp_path):
     folder = series(tmp_path / "s", [10, 11])
-    assert len(call(hpa_compare.MODULE, runs=[folder], check_mode=True, diff=True)["diff"]) == 3
+    assert len(call(hpa_compare.MODULE, runs=[folder], check_mode=True, diff=True)["diff"]) == 4
     assert sorted(path.name for path in (tmp_path / "s").iterdir()) == ["1", "2"]
     assert [call(hpa_compare.MODULE, runs=[folder], check_mode=mode)["changed"] for mode in (False, False, True)] == [
         True,

@@ -59,7 +59,7 @@ def test_a_second_report_and_check_mode_change_nothing(tmp_path):
     before = record.read_bytes()
     assert make(tmp_path, DELETED, check_mode=True).written.changed
     assert ([*tmp_path.iterdir()], record.read_bytes()) == ([record], before)
-    assert len(make(tmp_path, DELETED).written.changed) == 4
+    assert len(make(tmp_path, DELETED).written.changed) == 5
     assert make(tmp_path, DELETED).written.changed == []
     assert [row["value"] for row in make(tmp_path).samples if row["metric"] == "Time to Delete"] == [2.5]
 

@@ -157,7 +157,7 @@ def measured(google, play):
     """Writes the record of a run of 100 s that begins in a minute."""
     play.start()
     play.steps |= {
-        "checks": {"workloads": [dict.fromkeys(("namespace", "hpa", "service"))]},
+        "checks": {"workloads": [dict.fromkeys(("namespace", "hpa", "service", "port"))]},
         "deploy": {"identity": {}},
     }
     play.measure = lambda: {"record": "written below"}
