@@ -30,4 +30,49 @@ options:
     description: The time after which a request counts as failed, in seconds or such as V(500ms).
     type: raw
     default: 30
+  requests:
+    description: 'What to send in place of one GET: a weighted mix of requests, each with figures of its
+      own. Their bodies and the values of their headers are not recorded or shown.'
+    type: list
+    elements: dict
+    suboptions:
+      name:
+        description: Its name in figures and thresholds. By default such as C(POST /cart).
+        type: str
+      method:
+        description: By default V(POST) if it has a body, else V(GET).
+        type: str
+      path:
+        description: Its path and query. By default those of the run.
+        type: str
+      headers:
+        description: Headers on top of the run's.
+        type: dict
+      body:
+        description: A body of text, sent as UTF-8.
+        type: raw
+      json:
+        description: A dictionary or a list, sent as C(application/json).
+        type: raw
+      form:
+        description: Fields, sent as a URL-encoded form.
+        type: dict
+      body_file:
+        description: A file that is sent as the body, byte for byte.
+        type: path
+      csv:
+        description: A CSV file with a header. Each request takes the next row, whose values replace C(${column})
+          in the path, the headers and the body.
+        type: path
+      weight:
+        description: Its share of the load, relative to the other weights. By default 1.
+        type: float
+      status:
+        description: The statuses of a good answer. By default 200 to 299.
+        type: list
+        elements: int
+      stream:
+        description: Whether to time the answer's chunks. By default they are timed for server-sent events
+          and JSON lines.
+        type: bool
 """
