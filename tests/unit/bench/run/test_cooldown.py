@@ -15,7 +15,9 @@ def test_each_shipped_profile_ends_too_early_for_a_default_hpa(profile):
 
 def test_the_low_end_may_be_several_stages_or_part_of_a_curve():
     assert cooldown_warning([HIGH, Stage(200, rate=2), Stage(200, rate=2, evict=1)], {}) is None
-    assert "ends 100 s after" in cooldown_warning([Stage(900, rate=50, curve=[[0, 60], [800, 2], [850, 2.1]])], {})
+    of_a_replay = cooldown_warning([Stage(900, rate=50, curve=[[0, 60], [800, 2], [850, 2.1]])], {})
+    assert "ends 100 s after" in of_a_replay
+    assert "replay more of the low traffic" in of_a_replay
     assert "ends 0 s after" in cooldown_warning([HIGH, Stage(600, rate=100, to=1)], {})
 
 
