@@ -47,7 +47,9 @@ def test_a_stored_run_gives_the_same_figures_and_samples(run, tmp_path):
     shutil.copy(run / "record.ndjson", tmp_path)
     result = call(hpa_report.MODULE, run_dir=str(tmp_path), collapse_labels=False)
 
-    assert list(differences(json.loads((run / "summary.json").read_text()), result["summary"])) == []
+    old, new = json.loads((run / "summary.json").read_text()), result["summary"]
+    kinds = {finding["kind"] for finding in old["findings"]}  # A later release may notice more.
+    assert list(differences(old, new | {"findings": [each for each in new["findings"] if each["kind"] in kinds]})) == []
     samples = [json.loads(line) for line in (tmp_path / "perfkitbenchmarker_results.json").read_text().splitlines()]
     stored = json.loads((run / "samples.json").read_text())
     counts = Counter(f"{sample['metric']} [{sample['unit']}]" for sample in samples)

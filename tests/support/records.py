@@ -44,7 +44,7 @@ def run(*more, seconds=100, special=None, metadata=None):
         pod(-4, "old", ready=True),
         node(-4, "n1"),
         *(line("synced", -4, source=source) for source in ("target", "hpa", "pod", "node")),
-        line("load_start", 0),
+        line("load_start", 0, url="http://fib/"),
         line("stage", 0, number=1, rate=1),
         line("stage", 10, number=2, rate=20),
         line("stage", 60, number=3, rate=1),

@@ -11,12 +11,13 @@ def test_capacity_is_the_rate_at_which_a_pod_uses_its_request():
     special[0] |= ANSWERS[0]
     astride, young = usage(20, "old", 9), usage(35, "a", 9)
     found = summary(*CYCLE, astride, young, usage(55, "a", 0.15), usage(95, "old", 0.001), special=special)
-    assert found["capacity"] == {"per_pod": 8, "source": "measured"}
+    assert (found["capacity"]["per_pod"], found["capacity"]["source"]) == (8, "measured")
+    assert "That is not SPEC's demand" in found["capacity"]["note"]
     assert [each["pods"] for each in found["demand"]] == [1, 3, 1]
     failing = special | {50: {"pods": {}, "failed": {"timeout": 9}}}
     assert summary(*CYCLE, usage(55, "a", 0.15), special=failing)["capacity"]["per_pod"] is None
     without = summary(*CYCLE, astride, special=special)
-    assert without["capacity"] == {"per_pod": None, "source": None}
+    assert without["capacity"] == {"per_pod": None, "source": None, "note": None}
     assert "give a pod's capacity" in without["reasons"]["elasticity"]
 
 

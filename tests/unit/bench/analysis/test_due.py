@@ -3,12 +3,15 @@
 from collections import defaultdict
 
 import pytest
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.summary import summarise
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.tally import TIMEOUT
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.latency import bucket
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.output.run_table import table
 
 from tests.support.analysis import summary, texts
-from tests.support.records import line
+from tests.support.records import line, run
 
 both_records = pytest.mark.parametrize("old", [False, True], ids=["with due_earlier", "an older record"])
 
@@ -18,7 +21,7 @@ def played(outcome, *, old=False, seconds=130, rate=10):
     lines = [{"sent": 0, "ok": 0, "failed": defaultdict(int), "latency": defaultdict(int)} for _ in range(seconds)]
     for each in () if old else lines:
         each |= {"due_earlier": {}, "timed_out": defaultdict(int)}
-    for number in range(100 * rate):
+    for number in range(min(seconds, 100) * rate):
         due = number / rate
         if not (found := outcome(due)):
             continue
@@ -61,7 +64,8 @@ def test_a_request_that_hangs_is_charged_to_its_own_step_and_not_to_the_next(old
 
 @both_records
 def test_requests_that_fail_after_the_loads_end_count_within_it(old):
-    found = summary(line("load_end", 200), **played(every_second_hangs(85, 100), old=old))
+    lines = [each for each in run(**played(every_second_hangs(85, 100), old=old)) if each["type"] != "load_end"]
+    found = summarise(Timeline(Record([*lines, line("load_end", 100)])))
     assert (found["requests"]["failed"], spans(found)) == (75, [(85, 100)])
 
 

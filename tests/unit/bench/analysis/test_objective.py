@@ -3,6 +3,8 @@ from ansible_collections.scalebench.kube.plugins.module_utils._errors import Inp
 
 from tests.support.analysis import SLOW, summary
 
+CAUGHT_UP = {"3000": 10, "2000": 10, "1000": 10, "5": 10}
+
 
 @pytest.mark.parametrize(
     ("bad", "outside", "recovered"),
@@ -12,7 +14,7 @@ from tests.support.analysis import SLOW, summary
         (dict.fromkeys(range(11, 58), SLOW), 47, None),
         (dict.fromkeys((11, *range(45, 60)), SLOW), 16, None),
         ({11: {"ok": 9, "failed": {"HTTP 503": 1}}}, 1, 2),
-        ({n: {"ok": 0, "latency": {}} for n in (11, 12, 13)} | {14: {"ok": 40, "latency": {"3000": 40}}}, 3, 5),
+        ({n: {"ok": 0, "latency": {}} for n in (11, 12, 13)} | {14: {"ok": 40, "latency": CAUGHT_UP}}, 3, 4),
     ],
     ids=["a relapse", "a late blip", "never", "an early blip", "errors", "a stall in which nothing ends"],
 )

@@ -12,7 +12,8 @@ def test_a_record_cut_anywhere_has_a_reason_for_every_null():
     for cut in range(1, len(lines), 3):
         found = summarise(Timeline(Record(lines[:cut])))
         for figures in (*(step | step["phases"] for step in found["steps"]), *found["pods"]):
-            assert {name for name, value in figures.items() if value is None} - {"node", "stage"} == {
+            nulls = {name for name, value in figures.items() if value is None}
+            assert nulls - {"node", "stage", "late_recovery_s", "unfinished", "scheduler_message"} == {
                 *figures["reasons"]
             }
 

@@ -23,7 +23,7 @@ def test_gaps_are_marked_and_not_filled():
     assert len(by_second("k8s/num_nodes_any", *gaps)) == 101
     found = summary(*gaps)
     assert found["valid"]
-    assert found["gaps"] == [{"source": "target", "from_s": 20.5, "to_s": 25.5, "reason": "Cut."}]
+    assert found["gaps"] == [{"source": "target", "from_s": 20.5, "to_s": 25.5, "reason": "Cut.", "resumed": False}]
 
 
 @pytest.mark.parametrize(

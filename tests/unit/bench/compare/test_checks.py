@@ -53,7 +53,7 @@ def test_a_run_that_never_recovered_fails_and_a_disruption_has_its_own_figures(t
         run, thresholds=[{"figure": name, "max": 99} for name in ("recovered_s", "disruption_recovered_s")]
     )
     assert (outcomes(result), result["comparison"]["checks"][-1]["value"]) == (["failed", "passed"], 3.9)
-    assert "did not come back" in result["msg"]
+    assert "came back within the objective at 84 s, after the next stage began" in result["msg"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from collections import Counter
 
 import pytest
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.tally import Tally
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.engine.tally import Outcome, Tally
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model import latency
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,5 +17,5 @@ def test_merged_histograms_give_the_percentiles_of_the_values(values, percent, c
 def test_slow_failures_count_in_the_latency_and_quick_ones_do_not():
     tally = Tally(0)
     for milliseconds, failure in ((10, None), (1, "connection refused"), (15000, "HTTP 504")):
-        tally.ended(0.5, milliseconds, failure, None)
+        tally.ended(0.5, Outcome(failure, milliseconds))
     assert tally.close_second()["latency"] == {"10": 1, "15000": 1}
