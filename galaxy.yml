@@ -23,6 +23,7 @@ build_ignore:
   - execution-environment.yml
   - extensions
   - hpa_bench.yml
+  - hpa_tune.yml
   - Makefile
   - pyproject.toml
   - requirements-dev.txt

@@ -47,7 +47,7 @@ job_templates:
     ask_inventory_on_launch: true
     ask_variables_on_launch: true
     # The teardown derives the same run id, so it works even if this job is killed.
-    extra_vars: |
+    extra_vars: &run_names |
       hpa_bench_run_id: "awx-{{ awx_workflow_job_id | default(awx_job_id) }}"
       hpa_bench_owner: "{{ awx_user_name | default('awx') }}"
     survey_enabled: true
@@ -129,7 +129,8 @@ job_templates:
             question_description: Its HPA or ScaledObject, such as shop/checkout. The run then deploys and deletes nothing.
             type: text
             required: false
-          - variable: hpa_bench_allow_hpa_changes
+          - &allow_hpa_changes
+            variable: hpa_bench_allow_hpa_changes
             question_name: Allow changes to that HPA
             question_description: Needed to set or sweep its replicas and targets. It is put back afterwards.
             type: multiplechoice
@@ -147,17 +148,20 @@ job_templates:
             type: multiplechoice
             choices: [small, perfkit]
             required: false
-          - variable: hpa_bench_image
+          - &workload_image
+            variable: hpa_bench_image
             question_name: Image
             question_description: The image for the built-in workload. It must contain python3. The default is docker.io/library/python:3.12-slim.
             type: text
             required: false
-          - variable: hpa_bench_manifests
+          - &manifests
+            variable: hpa_bench_manifests
             question_name: Your own manifests
             question_description: Files, folders and kustomizations in the project, one per line. They replace the built-in workload.
             type: textarea
             required: false
-          - variable: hpa_bench_chart
+          - &chart
+            variable: hpa_bench_chart
             question_name: Your Helm chart
             question_description: A path in the project, an oci:// URL, or a name in the repository below. It replaces the built-in workload.
             type: text
@@ -177,7 +181,8 @@ job_templates:
             question_description: The default is bench.
             type: text
             required: false
-          - variable: hpa_bench_values
+          - &values
+            variable: hpa_bench_values
             question_name: The chart's values
             question_description: "Paths in the project, separated by commas, or YAML: autoscaling: {enabled: true}"
             type: textarea
@@ -206,7 +211,8 @@ job_templates:
             question_description: "For your own HPA, by the metric's name, as YAML: {memory: 80%, requests_per_second: 100}"
             type: textarea
             required: false
-          - variable: hpa_bench_requests
+          - &requests
+            variable: hpa_bench_requests
             question_name: Requests
             question_description: "What to send in place of one GET, as YAML: [{path: /search, weight: 4}, {path: /cart, json: {sku: 7}}]"
             type: textarea
@@ -216,22 +222,26 @@ job_templates:
             question_description: quick, step, spike, rampup, or the path of a file in the project. The default depends on the workload size.
             type: text
             required: false
-          - variable: hpa_bench_stages
+          - &stages
+            variable: hpa_bench_stages
             question_name: Stages
             question_description: "Load stages to use instead of a profile, as YAML: [{duration: 1m, rate: 2}, {duration: 5m, rate: 2, to: 40}]"
             type: textarea
             required: false
-          - variable: hpa_bench_traffic
+          - &traffic
+            variable: hpa_bench_traffic
             question_name: Recorded traffic
             question_description: "A file in the project to replay instead of stages. Its path, or YAML: {file: day.csv, speed: 24, peak: 200}"
             type: textarea
             required: false
-          - variable: hpa_bench_guard_error_rate
+          - &guard_error_rate
+            variable: hpa_bench_guard_error_rate
             question_name: Stop at this error rate
             question_description: The load stops if more of its requests fail, such as 5%.
             type: text
             required: false
-          - variable: hpa_bench_guard_latency_ms
+          - &guard_latency_ms
+            variable: hpa_bench_guard_latency_ms
             question_name: Stop at this latency
             question_description: The load stops if its latency is higher, such as 2s.
             type: text
@@ -259,7 +269,8 @@ job_templates:
             choices: ["false", "true"]
             default: "false"
             required: false
-          - variable: hpa_bench_objective_latency_ms
+          - &objective_latency_ms
+            variable: hpa_bench_objective_latency_ms
             question_name: Latency objective
             question_description: In milliseconds. The default is 500.
             type: float
@@ -271,7 +282,8 @@ job_templates:
             question_description: For streamed answers, such as 300ms.
             type: text
             required: false
-          - variable: hpa_bench_objective_window
+          - &objective_window
+            variable: hpa_bench_objective_window
             question_name: The objective's window
             question_description: The time over which it is judged, such as 10s. The default is 1s.
             type: text
@@ -292,7 +304,8 @@ job_templates:
             type: multiplechoice
             choices: [requests, objective]
             required: false
-          - variable: hpa_bench_prices
+          - &prices
+            variable: hpa_bench_prices
             question_name: Prices
             question_description: "For a run's cost in money, as YAML: {core_hour: 0.04, gib_hour: 0.005} or {node_hour: 0.1}"
             type: textarea
@@ -325,7 +338,8 @@ job_templates:
             question_description: "The job fails if a figure is outside these limits. As YAML: [{figure: first_served_s, max: 60}]"
             type: textarea
             required: false
-          - variable: hpa_bench_bucket
+          - &bucket
+            variable: hpa_bench_bucket
             question_name: Bucket for the results
             question_description: For example gs://my-results/hpa. Without a bucket, the report is lost when the job ends.
             type: text
@@ -334,6 +348,48 @@ job_templates:
             question_name: BigQuery table for the samples
             question_description: Write it as dataset.table or project.dataset.table.
             type: text
+            required: false
+
+  - name: scalebench tune
+    natural_key: {type: job_template, name: scalebench tune, organization: *organization}
+    description: Find the cheapest HPA settings that meet the objective, and prove them in real runs
+    playbook: hpa_tune.yml
+    project: *project
+    inventory: *inventory
+    execution_environment: *environment
+    ask_credential_on_launch: true
+    ask_inventory_on_launch: true
+    ask_variables_on_launch: true
+    extra_vars: *run_names
+    survey_enabled: true
+    related:
+      survey_spec:
+        name: Tune
+        description: Leave an answer empty to use its default.
+        spec:
+          - *provider
+          - *google_project
+          - *location
+          - *deployed
+          - *allow_hpa_changes
+          - *namespace
+          - *workload_image
+          - *manifests
+          - *chart
+          - *values
+          - *requests
+          - *stages
+          - *traffic
+          - *guard_error_rate
+          - *guard_latency_ms
+          - *objective_latency_ms
+          - *objective_window
+          - *prices
+          - *bucket
+          - variable: hpa_bench_tune
+            question_name: The search
+            question_description: "What it may do, as YAML: {allowed_outside: 10s, margin: 20%, limits: {max_replicas: 40}}"
+            type: textarea
             required: false
 
   - name: scalebench teardown

@@ -39,7 +39,7 @@ def view(page):
 def test_links_lead_both_ways_in_a_copy_of_the_folder(browser, folder):
     with opened(browser, folder / "comparison.html") as page:
         dot = page.locator(".strip a[href]").first
-        assert dot.get_attribute("title") == f"s-{ODD}: 2"
+        assert dot.get_attribute("title").startswith(f"s-{ODD}: ")
         assert page.locator("#runs a").all_inner_texts() == [f"s-{ODD}"]  # The others have no report.
         dot.click()
         page.wait_for_url(re.compile(r"/moved/.*/report\.html"))

@@ -30,6 +30,7 @@ BENCH = options("hpa_bench", "main")
 OF_THE_PLAYBOOK = {"rolling_drain_serial": {"type": "int", "default": 1}}
 SURVEYS = {
     "benchmark": (TEMPLATES["benchmark"], BENCH),
+    "tune": (TEMPLATES["tune"], options("hpa_bench", "tune")),
     "workflow": (WORKFLOW, BENCH),
     "teardown": (TEMPLATES["teardown"], options("hpa_bench", "teardown")),
     "drain": (TEMPLATES["drain"], options("rolling_drain", "main", "find") | OF_THE_PLAYBOOK),
@@ -61,7 +62,7 @@ def test_every_setting_since_the_first_release_has_a_question():
     new = {name for name in BENCH if f"role hpa_bench main option {name}" not in released}
     asked = {each["variable"] for each in questions(WORKFLOW)}
     # The first needs the earlier job's files, which went with its pod. The survey builds no image, as the second does.
-    assert new - asked == {"hpa_bench_resume", "hpa_bench_build_service_account"}
+    assert new - asked == {"hpa_bench_resume", "hpa_bench_build_service_account", "hpa_bench_tune"}
 
 
 def test_the_playbook_reads_the_variables_that_no_role_has():

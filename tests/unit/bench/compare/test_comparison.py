@@ -53,7 +53,7 @@ def test_the_page_does_not_call_never_the_same_as_a_number(tmp_path, compare):
     result = compare(series(tmp_path / "a", [10] * 4, size="a"), series(tmp_path / "b", [None] * 4, size="b"))
     assert cells(result)["B"]["difference"]["verdict"] == "no_figure"
     page = (tmp_path / "out/comparison.html").read_text(encoding="utf-8")
-    assert "B has no figure for \u201cHPA decides\u201d in stage 2: the autoscaler did not scale up" in page
+    assert "B has no figure for \u201cHPA decides\u201d in stage 2. The autoscaler did not scale up" in page
 
 
 def test_a_recovery_that_was_not_needed_is_told_by_its_code(tmp_path, compare):
@@ -67,4 +67,4 @@ def test_a_recovery_that_was_not_needed_is_told_by_its_code(tmp_path, compare):
 def test_the_page_colours_a_difference_by_the_figures_better_direction(tmp_path, compare, after, tag):
     compare(series(tmp_path / "a", [10] * 4, size="a"), series(tmp_path / "b", [after] * 4, size="b"))
     page = (tmp_path / "out/comparison.html").read_text(encoding="utf-8")
-    assert tag in page.partition("<small>decision_s</small>")[2].partition("</tr>")[0]
+    assert tag in page.partition(">decision_s</small>")[2].partition("</tr>")[0]

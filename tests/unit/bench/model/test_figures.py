@@ -32,6 +32,10 @@ ON_NEW_NODE = [each | {"node": "n2"} if each.get("name") == "b" and "node" in ea
 WHOLE = run(*ON_NEW_NODE, *DRAIN, *NEW_NODE, special=ANSWERS | dict.fromkeys((12, 13, 91), SLOW))
 STREAMED = {"sent": 1, "ok": 1, "failed": 0, "latency": {"9": 1}, "first_chunk": {"2": 1}, "between_chunks": {"7": 1}}
 WHOLE = [each | {"endpoints": {"chat": STREAMED}} if each["type"] == "load" else each for each in WHOLE]
+CONTAINERS = [{"name": "web", "resources": {"requests": {"cpu": "200m", "memory": "1Gi"}}}]
+WHOLE = [each | {"containers": CONTAINERS} if "containers" in each else each for each in WHOLE]
+WHOLE.insert(-1, line("tail", 100.5, wanted=1, pods=1, nodes=1))
+WHOLE[0]["settings"]["prices"] = {"core_hour": 1}
 FROM_ZERO = at_zero(*WOKEN, *map(backlog, range(70)))
 FROM_ZERO[0]["settings"]["objective_metric_limit"] = 100
 OF_FROM_ZERO = (figures.COLD_START, figures.METRIC)
@@ -107,7 +111,8 @@ def test_samples_and_comparisons_follow_the_catalogue():
     kinds = (samples.headline, samples.of_pods, samples.of_nodes)
     made = [sample for each in runs for kind in kinds for sample in kind(*each)]
     assert {(each.metric, each.unit) for each in made if each.metric.startswith("scalebench_")} == {
-        (figure.sample_name, figure.unit.in_samples) for figure in figures.CATALOGUE if figure.sample_name
+        ("scalebench_overall/failures", ""),  # One for each cause.
+        *((figure.sample_name, figure.unit.in_samples) for figure in figures.CATALOGUE if figure.sample_name),
     }
     compared = {key.figure for _, found in runs for key in readings(found)}
     assert compared == {figure for figure in figures.CATALOGUE if figure.compared}
