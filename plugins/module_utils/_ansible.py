@@ -1,7 +1,8 @@
 """Runs a job as an Ansible module. The only file of module_utils that imports Ansible.
 
 It also holds the private names of Ansible's that the module's side uses: `_diff`, `_verbosity`, `no_log_values`,
-`_log_invocation` and `_return_formatted`. Those of the controller's side are in plugin_utils/_ansible_internals.py.
+`_load_params`, `_log_invocation` and `_return_formatted`. Those of the controller's side are in
+plugin_utils/_ansible_internals.py.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,8 @@ class Module:
     run: Callable[[Params, Task], Result]
     requires: tuple[str, ...] = ()
     rules: Mapping[str, Any] = field(default_factory=dict)  # mutually_exclusive, required_one_of, ...
+    # Options whose defaults are only for something new. `run` gets None for each that the task does not name.
+    none_unless_named: tuple[str, ...] = ()
     name: str = field(default_factory=_declaring_file)
 
     def call(
@@ -71,18 +74,21 @@ class Module:
         show: Callable[[str], None],
         parent: int | None = None,
         verbosity: int = 0,
+        named: Collection[str] | None = None,
     ) -> Result:
         """Run the module. Whatever goes wrong becomes a failed result.
 
         The work is cancelled once `parent`, by default the present one, is no longer this process's parent.
+        `named` are the options that the task gives, by default all in `params`.
         """
         if absent := missing(self.requires):
             return {"failed": True, "msg": missing_required_lib(", ".join(absent))}
+        unnamed = {name: None for name in self.none_unless_named if name not in (params if named is None else named)}
         parent = parent or os.getppid()
         task = Task(check_mode=check_mode, diff=diff, show=show, cancelled=lambda: os.getppid() != parent)
         return guarded(
             self.name,
-            lambda: self.run(with_seconds(self.argument_spec, params), task),
+            lambda: self.run(with_seconds(self.argument_spec, params) | unnamed, task),
             doing=lambda: task.last_line,
             verbosity=verbosity,
         )
@@ -96,7 +102,12 @@ class Module:
         def work() -> Result:
             enter_controllers_directory(self.argument_spec, params)
             return self.call(
-                params, check_mode=module.check_mode, diff=module._diff, show=module.debug, verbosity=module._verbosity
+                params,
+                check_mode=module.check_mode,
+                diff=module._diff,
+                show=module.debug,
+                verbosity=module._verbosity,
+                named=module.named,
             )
 
         result = guarded(self.name, work, verbosity=module._verbosity)
@@ -115,6 +126,10 @@ class _DiscreetModule(AnsibleModule):
     A kubeconfig or a manifest can hold secrets, and `no_log` on it would blank each of its words
     wherever they stand in the result.
     """
+
+    def _load_params(self) -> None:
+        super()._load_params()
+        self.named = set(self.params)  # Before the defaults are filled in.
 
     def _log_invocation(self) -> None:
         pass

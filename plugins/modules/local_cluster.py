@@ -13,6 +13,7 @@ description:
   - The cluster has DNS and a metrics API fed by the kubelets. LoadBalancer Services get an address that the host
     can reach.
   - The programs are installed into a cache, from conda-forge and the distribution. Nothing is installed system-wide.
+  - The defaults are for a new cluster. A running one keeps each setting that the task does not name.
   - Needs Linux and root. Use C(become) if the playbook does not run as root.
 author: scalebench.kube maintainers
 requirements:
@@ -39,13 +40,43 @@ options:
     choices: [present, absent]
     default: present
   nodes:
-    description: How many nodes, from 1 to 8. Nodes can be added to a running cluster, but not taken away.
+    description:
+      - How many nodes, from 1 to 8. With O(max_nodes), the fewest.
+      - A lower number drains and removes the last nodes of a running cluster, even with pods that no controller owns.
     type: int
     default: 1
+  max_nodes:
+    description:
+      - Runs a small node autoscaler of this collection's own. It adds nodes for unschedulable pods, up to this many in
+        all, and drains and removes those that are idle. From O(nodes) to 8, or V(0) for no autoscaler.
+    type: int
+    default: 0
+  node_cpu:
+    description: The CPU that each node offers to pods' requests, such as V(500m), or V(all) of the machine's.
+    type: raw
+    default: all
+  node_memory:
+    description: The memory that each node offers, such as V(1Gi), or V(all) of the machine's.
+    type: raw
+    default: all
+  node_boot_delay:
+    description:
+      - Seconds from the autoscaler's asking for a node until its kubelet starts, as while a cloud boots a machine.
+        From 0 to 3600.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
+    default: 0
+  node_idle_time:
+    description:
+      - Seconds for which a node's pods must fit on the other nodes before the autoscaler removes it. From 1 to 3600.
+      - Takes a unit too, as in V(90s) or V(10m).
+    type: raw
+    default: 30
   images:
     description:
       - Image archives to import on every node, from C(docker save) or in the OCI layout, plain or gzipped.
       - The paths are on the machine that runs the cluster. An archive is imported again only if its content changed.
+      - The cluster keeps a copy of each, for the nodes that it gets later.
     type: list
     elements: path
     default: []
@@ -99,6 +130,13 @@ EXAMPLES = r"""
     kubeconfig: "{{ cluster.kubeconfig }}"
     src: app.yml
 
+- name: Let it grow to four nodes of half a core, each of which takes 30 s to boot
+  become: true
+  scalebench.kube.local_cluster:
+    max_nodes: 4
+    node_cpu: 500m
+    node_boot_delay: 30
+
 - name: Remove it
   become: true
   scalebench.kube.local_cluster:
@@ -116,7 +154,7 @@ server:
   type: str
   sample: https://10.213.0.1:6443
 nodes:
-  description: The nodes' names.
+  description: The nodes' names, without those that the autoscaler has added.
   returned: when O(state=present)
   type: list
   elements: str
@@ -166,13 +204,32 @@ from ..module_utils._local import host
 from ..module_utils._options import DURATION
 from ..module_utils._task import Task
 
+_SETTINGS = (
+    *("nodes", "max_nodes", "node_cpu", "node_memory", "node_boot_delay", "node_idle_time"),
+    *("images", "route_out", "metrics_resolution", "hpa_sync_period", "cache_dir"),
+)
+
+
+def _settings(options: Params) -> Params:
+    """The options that are set, as the fields of the cluster's `Settings`."""
+    from ..module_utils._local import node_size
+
+    found = {name: options[name] for name in _SETTINGS if options[name] is not None}
+    if "cache_dir" in found:
+        found["cache"] = Path(found.pop("cache_dir")).resolve()
+    if "images" in found:
+        found["images"] = [Path(path).absolute() for path in found["images"]]
+    for name, read in (("node_cpu", node_size.read_cpu), ("node_memory", node_size.read_memory)):
+        if name in found:
+            found[name] = read(found[name], name)
+    return found
+
 
 def run(params: Params, task: Task) -> Result:
     if params["state"] == "present":
         host.require_root()
 
     from ..module_utils._local import cluster, control_plane, image_build, programs
-    from ..module_utils._local.settings import Settings
     from ..module_utils._local.site import Site
 
     site = Site(params["name"], Path(params["state_dir"]))
@@ -180,22 +237,15 @@ def run(params: Params, task: Task) -> Result:
     if params["state"] == "absent":
         outcome = cluster.absent(site, task, params["timeout"])
     else:
-        settings = Settings(
-            cache=Path(params["cache_dir"]).resolve(),
-            nodes=params["nodes"],
-            images=[Path(path).absolute() for path in params["images"]],
-            route_out=params["route_out"],
-            metrics_resolution=params["metrics_resolution"],
-            hpa_sync_period=params["hpa_sync_period"],
-        )
-        outcome = cluster.present(site, settings, task, params["timeout"])
+        defaults = {name: MODULE.argument_spec[name]["default"] for name in _SETTINGS}
+        outcome = cluster.present(site, _settings(defaults), _settings(params), task, params["timeout"])
         result = {
             "kubeconfig": str(site.kubeconfig),
             "server": outcome.server,
             "nodes": outcome.after["nodes"],
             "version": f"v{control_plane.KUBERNETES}",
             "workload_image": image_build.WORKLOAD,
-            "kubectl": str(programs.kubectl(settings.cache)),
+            "kubectl": str(programs.kubectl(outcome.cache)),
             "created": outcome.created,
         }
     if task.diff:
@@ -209,6 +259,11 @@ MODULE = Module(
         "name": {"type": "str", "default": "scalebench"},
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
         "nodes": {"type": "int", "default": 1},
+        "max_nodes": {"type": "int", "default": 0},
+        "node_cpu": {"type": "raw", "default": "all"},
+        "node_memory": {"type": "raw", "default": "all"},
+        "node_boot_delay": {**DURATION, "default": 0},
+        "node_idle_time": {**DURATION, "default": 30},
         "images": {"type": "list", "elements": "path", "default": []},
         "route_out": {"type": "bool", "default": False},
         "metrics_resolution": {**DURATION, "default": 15},
@@ -220,6 +275,7 @@ MODULE = Module(
     run,
     # Not py-rattler: off Linux it is not installed, and the message about Linux must come first.
     requires=("kubernetes", "cryptography"),
+    none_unless_named=_SETTINGS,
 )
 
 

@@ -47,6 +47,7 @@ class InController(ActionBase):
                     show=lambda line: self._show(masked(line, secrets)),
                     parent=playbook_pid(),
                     verbosity=Display().verbosity,
+                    named=args,
                 )
         if os.getppid() != playbook_pid():
             os._exit(1)  # Nobody reads the result, so a large one would block for ever, and a loop would go on.

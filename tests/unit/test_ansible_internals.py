@@ -115,7 +115,7 @@ def test_the_modules_side_sees_diff_mode_and_keeps_its_arguments_out_of_the_outp
     assert "TEMPLATED" not in output
 
 
-@pytest.mark.parametrize("name", ["_log_invocation", "_return_formatted"])
+@pytest.mark.parametrize("name", ["_load_params", "_log_invocation", "_return_formatted"])
 def test_what_the_modules_side_overrides_exists(name):
     assert name in vars(AnsibleModule)
     assert name in vars(_DiscreetModule)

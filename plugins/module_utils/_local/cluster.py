@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from ipaddress import IPv4Network
+from pathlib import Path
 from typing import Any
 
 from .._errors import HostError, InputError, ScalebenchError
+from .._eviction.drain import drain_nodes
+from .._eviction.options import DrainSettings
+from .._kube.resources import NODES
 from .._task import Task
 from . import archives, cgroups, host, image_store, network, programs
 from .addresses import Addresses
 from .archives import Archive
+from .autoscaler import launch
 from .control_plane import API_PORT
 from .image_build import PAUSE, WORKLOAD
+from .machine import Machine
 from .node_servers import node_name
+from .programs import Programs
 from .settings import MOST_NODES, Settings
 from .site import Record, Site
 from .startup import Startup
@@ -32,6 +39,7 @@ class Outcome:
     changed: bool
     created: bool = False
     server: str | None = None
+    cache: Path = Path()
     seconds: dict[str, float] = field(default_factory=dict)
 
 
@@ -41,29 +49,36 @@ def _running(site: Site) -> Record | None:
     return record if record and site.machine("hub").find_init() and network.has_link(site.link) else None
 
 
+def _settings(site: Site, defaults: Mapping[str, Any], named: Mapping[str, Any]) -> Settings:
+    """What the call does not name stays as the running cluster has it."""
+    record = _running(site)
+    return replace(record.settings, **named) if record else Settings(**{**defaults, **named})
+
+
+def _shown(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in asdict(settings).items() if name not in ("cache", "nodes", "images")}
+
+
 def _describe(site: Site) -> dict[str, Any]:
+    """Without the nodes that the autoscaler has added, which are no setting."""
     if not (record := _running(site)):
         return {"state": "broken" if site.private.exists() or site.cgroup.directories() else "absent"}
     nodes = [site.machine(node_name(number)) for number in range(1, record.nodes + 1)]
     nodes = [node for node in nodes if node.is_up()]
     held = [set(image_store.sources(node).items()) for node in nodes] or [set()]
+    images = {name: digest for name, digest in sorted(set.intersection(*held)) if name not in (PAUSE, WORKLOAD)}
     return {
         "state": "present",
         "nodes": [node.name for node in nodes],
-        "images": {name: digest for name, digest in sorted(set.intersection(*held)) if name not in (PAUSE, WORKLOAD)},
+        "images": images if nodes else {name: each.digest for each in record.images for name in each.names},
+        **_shown(record.settings),
         "route_out": bool(site.uplink.processes()),
-        "metrics_resolution": record.metrics_resolution,
-        "hpa_sync_period": record.hpa_sync_period,
+        "max_nodes": record.max_nodes if site.autoscaler.processes() else 0,
     }
 
 
 def _plan(site: Site, settings: Settings, images: Sequence[Archive]) -> Outcome:
     before, record = _describe(site), _running(site)
-    if record and settings.nodes < record.nodes:
-        raise InputError(
-            f"The cluster {site.name} has {record.nodes} nodes, and nodes can only be added. "
-            f"Ask for {record.nodes} or more, or remove the cluster first with state: absent."
-        )
     if record and not (record.cache == str(settings.cache) and site.machine("hub").sees(settings.cache)):
         raise InputError(
             f"The cluster {site.name} runs from the cache_dir {record.cache}, which can be neither changed nor deleted "
@@ -73,11 +88,17 @@ def _plan(site: Site, settings: Settings, images: Sequence[Archive]) -> Outcome:
         "state": "present",
         "nodes": [node_name(number) for number in range(1, settings.nodes + 1)],
         "images": before.get("images", {}) | {name: each.digest for each in images for name in each.names},
-        "route_out": settings.route_out,
-        "metrics_resolution": settings.metrics_resolution,
-        "hpa_sync_period": settings.hpa_sync_period,
+        **_shown(settings),
     }
-    return Outcome(before, after, before != after, created=not record, server=_server(record) if record else None)
+    changed = before != after or bool(_surplus(site, settings))
+    server = _server(record) if record else None
+    return Outcome(before, after, changed, created=not record, server=server, cache=settings.cache)
+
+
+def _surplus(site: Site, settings: Settings) -> list[Machine]:
+    """The nodes that are no longer wanted, and those that a killed call added."""
+    nodes = (site.machine(node_name(number)) for number in range(settings.most_nodes + 1, MOST_NODES + 1))
+    return [node for node in nodes if node.directory.exists()]
 
 
 def _server(record: Record) -> str:
@@ -97,11 +118,13 @@ def _on_the_host() -> Iterator[None]:
 
 
 @_on_the_host()
-def present(site: Site, settings: Settings, task: Task, timeout: float) -> Outcome:
+def present(site: Site, defaults: Mapping[str, Any], named: Mapping[str, Any], task: Task, timeout: float) -> Outcome:
+    """Both mappings hold fields of `Settings`. The `defaults` are for a new cluster."""
     waiter = Waiter(task, timeout)
     if not site.directory.parent.is_dir():
         raise InputError(f"state_dir {site.directory.parent} is not a directory.")
     site.check_is_ours()
+    settings = _settings(site, defaults, named)
     images = archives.read_all(settings.images)
     for archive in images:
         if taken := archive.names.keys() & {PAUSE, WORKLOAD}:
@@ -112,7 +135,8 @@ def present(site: Site, settings: Settings, task: Task, timeout: float) -> Outco
     if task.check_mode:
         return plan
 
-    with site.locked(waiter), ExitStack() as on_failure:
+    with site.locked(waiter):
+        settings = _settings(site, defaults, named)  # The call before us may have changed them.
         began = task.clock.now()
         # Under the lock, so that a removal waits for a cancelled call that is still installing, and is the last word.
         try:
@@ -122,32 +146,57 @@ def present(site: Site, settings: Settings, task: Task, timeout: float) -> Outco
                 site.remove(_cleanup_waiter(task))
             raise
         seconds = {"install": task.clock.now() - began}
-        began = task.clock.now()
-        plan, found = _plan(site, settings, images), _running(site)
-        startup = Startup(site, settings, installed, waiter)
+        outcome = _bring_to(site, settings, images, installed, waiter)
+    return replace(outcome, seconds=seconds | outcome.seconds)
+
+
+def _bring_to(site: Site, settings: Settings, images: list[Archive], installed: Programs, waiter: Waiter) -> Outcome:
+    clock = waiter.task.clock
+    began, plan, found = clock.now(), _plan(site, settings, images), _running(site)
+    numbers = list(range(1, settings.nodes + 1))
+    if found and plan.changed:
+        # A change also reaches the nodes that the autoscaler has added, so it must leave them alone meanwhile.
+        site.autoscaler.remove(waiter)
+        added = range(settings.nodes + 1, settings.most_nodes + 1)
+        numbers += [number for number in added if site.machine(node_name(number)).runs("kubelet")]
+    startup = Startup(site, settings, installed, waiter, numbers)
+    with ExitStack() as on_failure:
         on_failure.callback(_undo, startup, found, plan.before.get("route_out", False))
         if found:
-            _drop_unfinished_nodes(startup, found, waiter, spare=settings.nodes)
+            _remove_nodes(site, _surplus(site, settings), waiter)
         else:
             site.clear(waiter)
-        record = startup.run(found, plan.before.get("nodes", ()), images)
-        seconds["create"] = task.clock.now() - began
+        images = [*image_store.still_current(found.images if found else (), images), *images]
+        addresses = startup.run(found, images)
+        seconds = {"create": clock.now() - began}
         startup.wait_ready()
-        seconds["ready"] = task.clock.now() - began
+        record = Record.of(settings, str(addresses.block), image_store.keep_copies(images, site.private / "images"))
+        _ensure_autoscaler(site, record, waiter)
+        seconds["ready"] = clock.now() - began
         site.save(record)
         on_failure.pop_all()
+    image_store.drop_other_copies(record.images, site.private / "images")
     return replace(plan, changed=plan.changed or startup.changed, server=_server(record), seconds=seconds)
 
 
-def _drop_unfinished_nodes(startup: Startup, found: Record, waiter: Waiter, spare: int = 0) -> None:
-    """Remove what a failed or killed call added. The first `spare` are about to be made anew anyway."""
-    nodes = [startup.site.machine(node_name(number)) for number in range(max(found.nodes, spare) + 1, MOST_NODES + 1)]
-    unfinished = [node for node in nodes if node.directory.exists()]
-    for node in unfinished:
-        node.remove(waiter)
-    for node in unfinished:
-        startup.forget_node(node.name, waiter)
-        startup.changed = True
+def _ensure_autoscaler(site: Site, record: Record, waiter: Waiter) -> None:
+    if record.max_nodes and not site.autoscaler.processes():
+        launch.start(site, record, waiter)
+
+
+def _remove_nodes(site: Site, nodes: Sequence[Machine], waiter: Waiter) -> None:
+    """Those that work are drained first, within their pods' disruption budgets."""
+    client = site.client(waiter.task)
+    running = (node.name for node in nodes if node.runs("kubelet"))
+    if working := [name for name in running if client.get(NODES.path(name=name), waiter.deadline)]:
+        timeout = max(waiter.deadline.remaining, 1)
+        settings = DrainSettings(timeout=timeout, force=True, delete_emptydir_data=True, uncordon_on_failure=True)
+        try:
+            drain_nodes(client, working, settings)
+        except ScalebenchError as error:  # Its details are the results of the module `drain`.
+            raise ScalebenchError(f"Could not drain {', '.join(working)}, so no node was removed. {error}") from error
+    for node in nodes:
+        site.remove_node(node.name, waiter)
 
 
 def _cleanup_waiter(task: Task) -> Waiter:
@@ -163,7 +212,13 @@ def _undo(startup: Startup, found: Record | None, had_route_out: bool) -> None:
     if not had_route_out:
         startup.site.uplink.remove(waiter)
     with suppress(ScalebenchError):  # The API server may be what failed, and the first error is the one to report.
-        _drop_unfinished_nodes(startup, found, waiter)
+        startup.site.autoscaler.remove(waiter)
+        new = [node for number, node in startup.nodes.items() if number > found.nodes and node.name in startup.booted]
+        for node in new:  # All of them, before the API server is needed.
+            node.remove(waiter)
+        for node in new:
+            startup.site.remove_node(node.name, waiter)
+        _ensure_autoscaler(startup.site, found, waiter)
 
 
 @_on_the_host()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._files import write_private
@@ -37,6 +38,29 @@ def sources(node: Machine) -> dict[str, str]:
 def not_imported(node: Machine, archives: Sequence[Archive]) -> list[Archive]:
     known = sources(node)
     return [each for each in archives if any(known.get(name) != each.digest for name in each.names)]
+
+
+def still_current(earlier: Sequence[Archive], new: Sequence[Archive]) -> list[Archive]:
+    """The earlier archives, each with only the names that no new one takes."""
+    taken = {name for archive in new for name in archive.names}
+    rest = (replace(each, names={name: each.names[name] for name in each.names.keys() - taken}) for each in earlier)
+    return [each for each in rest if each.names]
+
+
+def keep_copies(archives: Sequence[Archive], directory: Path) -> list[Archive]:
+    """Copy the archives for nodes that are added later. By then the user's files may be gone."""
+    copies = {each.digest: replace(each, path=directory / each.digest) for each in archives}
+    for archive in archives:
+        copy = copies[archive.digest].path
+        if not copy.exists():
+            directory.mkdir(exist_ok=True)
+            Path(shutil.copyfile(archive.path, directory / "draft")).replace(copy)
+    return list(copies.values())
+
+
+def drop_other_copies(kept: Sequence[Archive], directory: Path) -> None:
+    for path in set(directory.glob("*")) - {each.path for each in kept}:
+        path.unlink()
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,10 @@ class Machine:
         """It runs, and its setup got as far as the first server."""
         return bool(self.find_init() and self._read("servers.json"))
 
+    def runs(self, server: str) -> bool:
+        """It is up, and its setup got as far as that server."""
+        return bool(self.find_init()) and server in self._read("servers.json")
+
     def sees(self, directory: Path) -> bool:
         inside = Path(f"/proc/{self.pid}/root{directory}")
         return directory.exists() and inside.exists() and inside.samefile(directory)

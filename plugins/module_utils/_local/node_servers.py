@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network
 from pathlib import Path
 
+from . import node_size
 from .addresses import Addresses
 from .control_plane import DOMAIN
 from .image_build import PAUSE
 from .pki import CLUSTER_CA, Pki
 from .programs import Programs
 from .server import Server, command
+from .settings import Settings
 
 # Under the node's own /run, where the host's containerd cannot be seen.
 SOCKET = "/run/containerd/containerd.sock"
@@ -98,7 +100,7 @@ class NodeServers:
         argv = command(self.programs.find("containerd"), config=config)
         return Server("containerd", argv, {config: text, cni / "pods.conflist": network})
 
-    def kubelet(self, metrics_resolution: float) -> Server:
+    def kubelet(self, wanted: Settings) -> Server:
         config = self.directory / "kubelet.json"
         settings = {
             "apiVersion": "kubelet.config.k8s.io/v1beta1",
@@ -124,12 +126,14 @@ class NodeServers:
             "oomScoreAdj": 0,
             "featureGates": {"KubeletInUserNamespace": True},
         }
+        if reserved := node_size.reserved(wanted.node_cpu, wanted.node_memory):
+            settings["systemReserved"] = reserved
         argv = command(
             self.programs.kubernetes / "kubelet",
             config=config,
             kubeconfig=self.pki.kubeconfig(self.name),
             node_ip=self.addresses.node(self.number),
-            housekeeping_interval=f"{min(metrics_resolution, 10):g}s",  # 10 s is kubelet's default
+            housekeeping_interval=f"{min(wanted.metrics_resolution, 10):g}s",  # 10 s is kubelet's default
         )
         return Server("kubelet", argv, {config: json.dumps(settings, indent=2)})
 

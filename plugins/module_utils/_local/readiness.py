@@ -40,13 +40,18 @@ class Readiness:
             return str(error).partition("\n")[0][:200]
         return None
 
-    def cluster(self, booted: Mapping[str, float]) -> str | None:
+    def nodes(self, booted: Mapping[str, float]) -> str | None:
         """`booted` says when each node was made, in seconds since the epoch."""
         try:
             nodes = {node["metadata"]["name"]: node for node in self._get(NODES.path())["items"]}
-            for name, at in booted.items():
-                if obstacle := node_obstacle(name, nodes.get(name), at):
-                    return obstacle
+        except KubeError as error:
+            return str(error)
+        return next(filter(None, (node_obstacle(name, nodes.get(name), at) for name, at in booted.items())), None)
+
+    def cluster(self, booted: Mapping[str, float]) -> str | None:
+        if obstacle := self.nodes(booted):
+            return obstacle
+        try:
             self._get("/api/v1/namespaces/default/serviceaccounts/default")
             self._get("/api/v1/namespaces/default/configmaps/kube-root-ca.crt")
             metrics = self._get(f"/apis/apiregistration.k8s.io/v1/apiservices/{METRICS_API}")

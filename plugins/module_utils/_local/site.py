@@ -10,16 +10,23 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
 from ipaddress import IPv4Address
 from pathlib import Path
+from typing import Any
 
 from .._errors import InputError
 from .._files import write_private
+from .._kube.client import Client
+from .._kube.options import Connection
+from .._kube.resources import NODES
+from .._task import Task
 from . import cgroups, network
+from .archives import Archive
 from .cgroups import Cgroup
 from .machine import Machine
-from .settings import check_name
+from .pki import Pki
+from .settings import Settings, check_name
 from .wait import Waiter
 
 _MARKER = ".scalebench-cluster"
@@ -35,6 +42,30 @@ class Record:
     nodes: int
     metrics_resolution: float
     hpa_sync_period: float
+    route_out: bool = False
+    max_nodes: int = Settings.max_nodes
+    node_cpu: str = Settings.node_cpu
+    node_memory: str = Settings.node_memory
+    node_boot_delay: float = Settings.node_boot_delay
+    node_idle_time: float = Settings.node_idle_time
+    archives: list[dict[str, Any]] = field(default_factory=list)  # The copies of the user's, in the order of import.
+
+    @classmethod
+    def of(cls, settings: Settings, block: str, archives: list[Archive]) -> Record:
+        kept = [asdict(each) | {"path": str(each.path)} for each in archives]
+        return cls(block=block, cache=str(settings.cache), archives=kept, **_plain_settings(settings))
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(cache=Path(self.cache), **_plain_settings(self))
+
+    @property
+    def images(self) -> list[Archive]:
+        return [Archive(Path(each["path"]), each["digest"], each["names"]) for each in self.archives]
+
+
+def _plain_settings(holder: Settings | Record) -> dict[str, Any]:
+    return {each.name: getattr(holder, each.name) for each in fields(Settings) if each.name not in ("cache", "images")}
 
 
 class Site:
@@ -47,10 +78,22 @@ class Site:
         digest = hashlib.sha256(os.fsencode(self.directory)).hexdigest()[:10]
         self.cgroup = Cgroup.of_cluster(f"{name}-{digest}")
         self.uplink = self.cgroup / "uplink"
+        self.autoscaler = self.cgroup / "autoscaler"
+        self.pki = Pki(self.private / "pki")
         self.link = f"{_LINK_PREFIX}{digest}"
 
     def machine(self, name: str) -> Machine:
         return Machine(name, self.private / name, self.cgroup / name)
+
+    def client(self, task: Task) -> Client:
+        return Client(Connection(kubeconfig=str(self.pki.kubeconfig("admin")), use_environment=False), task)
+
+    def remove_node(self, name: str, waiter: Waiter) -> None:
+        """End the node with any pods that it has, and delete its object."""
+        self.machine(name).remove(waiter)
+        client, path = self.client(waiter.task), NODES.path(name=name)
+        if client.get(path, waiter.deadline):
+            client.request("DELETE", path, waiter.deadline)
 
     def exists(self) -> bool:
         return os.path.lexists(self.directory) or (sys.platform == "linux" and bool(self.cgroup.directories()))

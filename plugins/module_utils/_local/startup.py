@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import base64
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from ipaddress import IPv4Network
 from pathlib import Path
 
 from .._errors import DeadlineError
 from .._kube.client import Client
-from .._kube.options import Connection
 from .._kube.resources import NODES
 from . import addons, archives
 from .addresses import Addresses
@@ -21,7 +20,7 @@ from .image_store import ImageStore, snapshotter_for
 from .machine import Machine
 from .network import Network
 from .node_servers import NodeServers, node_name
-from .pki import CLUSTER_CA, Pki
+from .pki import CLUSTER_CA
 from .programs import Programs
 from .readiness import Readiness
 from .settings import Settings
@@ -30,85 +29,92 @@ from .wait import Waiter
 
 
 class Startup:
-    def __init__(self, site: Site, settings: Settings, programs: Programs, waiter: Waiter) -> None:
+    """`numbers` are those of the nodes to work on."""
+
+    def __init__(
+        self, site: Site, settings: Settings, programs: Programs, waiter: Waiter, numbers: Iterable[int]
+    ) -> None:
         self.site, self.settings, self.programs, self.waiter = site, settings, programs, waiter
         self.hub = site.machine("hub")
-        self.nodes = {number: site.machine(node_name(number)) for number in range(1, settings.nodes + 1)}
+        self.nodes = {number: site.machine(node_name(number)) for number in numbers}
         self.booted: dict[str, float] = {}
         self.changed = False
-        self._pki = Pki(site.private / "pki")
+        self._pki = site.pki
         self._network = Network(self.hub, programs, waiter)
         self._snapshotter = snapshotter_for(site.directory, Path("/proc/self/mounts").read_text())
 
-    def run(self, found: Record | None, kept_nodes: Sequence[str], images: Sequence[Archive]) -> Record:
-        """`found` is None for a new cluster. Nodes other than `kept_nodes` are made from nothing."""
+    def run(self, found: Record | None, images: Sequence[Archive]) -> Addresses:
+        """`found` is None for a new cluster. A node that does not run, or has no object, is made from nothing."""
         settings = self.settings
         addresses = Addresses(IPv4Network(found.block)) if found else self._make_hub()
-        control = ControlPlane(
-            self.programs.kubernetes, self._pki, self.hub.directory / "etcd", addresses.hub, addresses.services
-        )
+        control = self._control_plane(addresses)
         extras = addons.Addons(self.site.private, self.programs, control, addresses)
         if not found:
             control.issue_credentials(self.site.name)
             extras.issue_credentials()
         self.changed |= self.hub.serve(self.programs, [control.etcd(), control.api_server()])
-        if found:
-            kept_nodes = self._registered(kept_nodes)
-
         # The nodes and their images need no API server, so they are made while it starts.
-        plans = {
-            number: NodeServers(number, node.directory, self.programs, self._pki, addresses)
-            for number, node in self.nodes.items()
-        }
-        for number, node in self.nodes.items():
-            if node.name not in kept_nodes:
-                self._boot(node)
-                self._network.connect_node(node, number, addresses)
-                plans[number].issue_credentials(control.url)
-            self.changed |= node.serve(self.programs, [plans[number].containerd(self._snapshotter)])
-        self._import([*archives.read_all(self.programs.images), *images])
+        self._make_nodes(addresses, self._working_nodes() if found else (), images)
         self._set_route_out(addresses)
 
         self._wait("the API server", Readiness(self._client).api, self.hub, "kube-apiserver")
         if not found:
             self._register_addons(addresses)
-        for number, node in self.nodes.items():
-            servers = [plans[number].kubelet(settings.metrics_resolution), plans[number].kube_proxy()]
-            self.changed |= node.serve(self.programs, servers)
+        self._start_kubelets(addresses)
         controllers = [control.controller_manager(settings.hpa_sync_period), control.scheduler()]
         self.changed |= self.hub.serve(
             self.programs, controllers + extras.servers(settings.metrics_resolution, settings.route_out)
         )
         self.changed |= self.site.publish_kubeconfig(self._pki.kubeconfig("admin"))
-        return Record(
-            str(addresses.block),
-            str(settings.cache),
-            settings.nodes,
-            settings.metrics_resolution,
-            settings.hpa_sync_period,
-        )
+        return addresses
 
     def wait_ready(self) -> None:
         booted = {node.name: self.booted.get(node.name, 0) for node in self.nodes.values()}
-        last = self.nodes[self.settings.nodes]
+        last = self.nodes[max(self.nodes)]
         self._wait("the cluster to be ready", lambda: Readiness(self._client).cluster(booted), last, "kubelet")
         for machine in (self.hub, *self.nodes.values()):
             self._wait_for_proxy(machine)
 
-    def forget_node(self, name: str, waiter: Waiter) -> None:
-        path = NODES.path(name=name)
-        if self._client.get(path, waiter.deadline):
-            self._client.request("DELETE", path, waiter.deadline)
+    def add_nodes(self, cluster: Record, not_before: float) -> None:
+        """Make the nodes for a running cluster, start their kubelets no sooner than that, and wait until Ready."""
+        addresses, clock = Addresses(IPv4Network(cluster.block)), self.waiter.task.clock
+        self._make_nodes(addresses, (), cluster.images)
+        clock.sleep(not_before - clock.now())
+        self._start_kubelets(addresses)
+        last = self.nodes[max(self.nodes)]
+        self._wait("the new nodes", lambda: Readiness(self._client).nodes(self.booted), last, "kubelet")
 
     @cached_property
     def _client(self) -> Client:
-        connection = Connection(kubeconfig=str(self._pki.kubeconfig("admin")), use_environment=False)
-        return Client(connection, self.waiter.task)
+        return self.site.client(self.waiter.task)
 
-    def _registered(self, names: Sequence[str]) -> list[str]:
+    def _control_plane(self, addresses: Addresses) -> ControlPlane:
+        data = self.hub.directory / "etcd"
+        return ControlPlane(self.programs.kubernetes, self._pki, data, addresses.hub, addresses.services)
+
+    def _servers(self, number: int, addresses: Addresses) -> NodeServers:
+        return NodeServers(number, self.nodes[number].directory, self.programs, self._pki, addresses)
+
+    def _working_nodes(self) -> list[str]:
         """A kubelet registers only once, so a node whose object was deleted has to be made again."""
         self._wait("the API server", Readiness(self._client).api, self.hub, "kube-apiserver")
-        return [name for name in names if self._client.get(NODES.path(name=name), self.waiter.deadline)]
+        running = (node.name for node in self.nodes.values() if node.is_up())
+        return [name for name in running if self._client.get(NODES.path(name=name), self.waiter.deadline)]
+
+    def _make_nodes(self, addresses: Addresses, kept: Sequence[str], images: Sequence[Archive]) -> None:
+        for number, node in self.nodes.items():
+            servers = self._servers(number, addresses)
+            if node.name not in kept:
+                self._boot(node)
+                self._network.connect_node(node, number, addresses)
+                servers.issue_credentials(self._control_plane(addresses).url)
+            self.changed |= node.serve(self.programs, [servers.containerd(self._snapshotter)])
+        self._import([*archives.read_all(self.programs.images), *images])
+
+    def _start_kubelets(self, addresses: Addresses) -> None:
+        for number, node in self.nodes.items():
+            servers = self._servers(number, addresses)
+            self.changed |= node.serve(self.programs, [servers.kubelet(self.settings), servers.kube_proxy()])
 
     def _make_hub(self) -> Addresses:
         self.site.private.mkdir(mode=0o700)

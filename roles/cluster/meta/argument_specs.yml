@@ -40,6 +40,21 @@ argument_specs:
       cluster_local_nodes:
         description: The C(nodes) of M(scalebench.kube.local_cluster).
         type: int
+      cluster_local_max_nodes:
+        description: Its C(max_nodes).
+        type: int
+      cluster_local_node_cpu:
+        description: Its C(node_cpu).
+        type: raw
+      cluster_local_node_memory:
+        description: Its C(node_memory).
+        type: raw
+      cluster_local_node_boot_delay:
+        description: Its C(node_boot_delay).
+        type: raw
+      cluster_local_node_idle_time:
+        description: Its C(node_idle_time).
+        type: raw
       cluster_local_images:
         description: Its C(images).
         type: list
