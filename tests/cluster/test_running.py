@@ -183,7 +183,6 @@ def test_a_node_and_images_are_added_to_the_running_cluster(cluster, installed, 
 
 
 def test_what_cannot_change_on_a_running_cluster_is_refused(cluster, tmp_path):
-    assert "has 2 nodes" in call(**cluster.options | {"nodes": 1})["msg"]
     assert "runs from the cache_dir" in call(**cluster.options | {"cache_dir": str(tmp_path)})["msg"]
 
 
@@ -301,6 +300,19 @@ def test_a_node_whose_object_was_deleted_is_made_again(cluster):
     assert len(cluster.get("nodes")["items"]) == 2
     cluster.start_pod("after", "node-1", command=["sleep", "600"])
     cluster.wait_ready("after")
+
+
+def test_a_node_is_removed_once_its_budget_allows(cluster):
+    budget = ["poddisruptionbudget", "web"]
+    cluster.wait_ready("web-2")
+    cluster.kubectl("create", *budget, "--selector=app=web", "--min-available=9")
+    assert succeed(name=NAME, nodes=1, check_mode=True)["diff"]["after"]["nodes"] == ["node-1"]
+    assert "Could not drain node-2, so no node was removed" in call(name=NAME, nodes=1, timeout=4)["msg"]
+    assert not cluster.get("node", "node-2")["spec"].get("unschedulable")
+    cluster.kubectl("delete", *budget)
+    assert cluster.change(nodes=1)["nodes"] == [node["metadata"]["name"] for node in cluster.get("nodes")["items"]]
+    assert not SITE.machine("node-2").cgroup.directories()
+    assert not cluster.change()["changed"]
 
 
 def test_the_metrics_api_does_not_hold_up_a_namespace(cluster):

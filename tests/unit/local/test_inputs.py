@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
-from ansible_collections.scalebench.kube.plugins.module_utils._local import archives
+from ansible_collections.scalebench.kube.plugins.module_utils._local import archives, image_store, node_size
 from ansible_collections.scalebench.kube.plugins.module_utils._local.settings import Settings, check_name
 
 from tests.support.images import to_oci, write_tar
@@ -25,6 +25,10 @@ def test_a_name_that_could_not_be_a_directory_or_a_label_is_refused(name):
     [
         ("nodes", 0),
         ("nodes", 9),
+        ("max_nodes", 7),
+        ("max_nodes", 9),
+        ("node_boot_delay", -1),
+        ("node_idle_time", 0),
         ("metrics_resolution", 0),
         ("hpa_sync_period", float("nan")),
         ("cache", Path(__file__)),
@@ -99,3 +103,26 @@ def test_two_different_images_cannot_share_a_name(tmp_path):
     assert len(archives.read_all([first, first])) == 2
     with pytest.raises(InputError, match="Both"):
         archives.read_all([first, second])
+
+
+def test_a_kept_archive_loses_the_names_that_a_new_one_takes(tmp_path):
+    old, gone = saved(tmp_path / "a.tar", ["x:1", "y:1"]), saved(tmp_path / "b.tar", ["z:1"])
+    kept = image_store.keep_copies(archives.read_all([old, gone]), tmp_path / "kept")
+    new = archives.read_all([saved(tmp_path / "c.tar", ["y:1", "z:1"])])
+    (rest,) = image_store.still_current(kept, new)
+    assert list(rest.names) == ["docker.io/library/x:1"]
+    image_store.drop_other_copies([rest], tmp_path / "kept")
+    assert [path.read_bytes() for path in (tmp_path / "kept").iterdir()] == [old.read_bytes()]
+
+
+def test_a_size_is_the_same_however_it_is_written():
+    assert {node_size.read_cpu(each, "node_cpu") for each in (0.5, ".5", " 500m ")} == {"500m"}
+    assert {node_size.read_memory(each, "node_memory") for each in ("0.5Gi", "512Mi", 1 << 29)} == {"512Mi"}
+    assert node_size.reserved("all", "all") == {}
+
+
+@pytest.mark.parametrize("given", [0, -1, "half", "1e999", 100_000, "512MB", True, [1]])
+@pytest.mark.parametrize("read", [node_size.read_cpu, node_size.read_memory])
+def test_a_size_that_no_node_could_have_is_refused(read, given):
+    with pytest.raises(InputError, match=r"the option must be .* this machine's"):
+        read(given, "the option")
