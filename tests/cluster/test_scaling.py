@@ -35,7 +35,7 @@ def cluster(before, tmp_path_factory):
 vars: {{ansible_python_interpreter: "{{{{ ansible_playbook_python }}}}", ansible_async_dir: "{scratch}"}}
 tasks:
   - {{scalebench.kube.local_cluster: {json.dumps(options)}, async: 900, poll: 1}}
-  - {{scalebench.kube.local_cluster: {{name: {NAME}}}, async: 900, poll: 1, register: again, failed_when: again.changed}}
+  - {{scalebench.kube.local_cluster: {{name: {NAME}}}, async: 900, poll: 1, register: same, failed_when: same.changed}}
 """
     try:
         code, output = playbook.run_tasks(play, cwd=scratch, timeout=900)

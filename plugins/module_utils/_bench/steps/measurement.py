@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from ..model.record import Record
 from ..model.resolution import SYNC_PERIOD_SECONDS
 from ..plan import identity, manifests, public, resume
 from ..plan.playbook import ModuleFailedError, Result
-from . import deployed, progress, reuse
+from ..workload.manifests import gather
+from . import deployed, progress, reuse, settling
 from .cloud import note_operations
 from .context import Context
 
@@ -36,6 +35,7 @@ def _deploy_workload(context: Context) -> Result:
         others=reuse.digest_without_hpa(rendered, names["hpa"]),
     )
     coming["hpa"] = reuse.make_room(context, coming)
+    firsts = settling.before_deploying(context, coming)
     common = context.cluster.connection | {"namespace": names["namespace"], "timeout": workload.ready_timeout}
     options = reuse.with_hpa_renamed(rendered, names["hpa"], coming["hpa"]) | {
         "run_id": results.run_id,
@@ -44,7 +44,7 @@ def _deploy_workload(context: Context) -> Result:
         "hpa_change": rendered.hpa_change,
         "scale_target": workload.scale_target,
         "needs_service": False,
-        "wait": bool(workload.job),
+        "wait": bool(workload.job) or settling.has_spare_pods(gather(rendered.definition, rendered.files)),
     }
     context.playbook.call("hpa_workload", common | options)
     if workload.job:
@@ -52,14 +52,13 @@ def _deploy_workload(context: Context) -> Result:
         context.playbook.call("job", common | job)
     found = identity.of_variant(context.variant, rendered, names["hpa"], context.cluster, context.playbook)
     found["settings"]["hpa"] = names["hpa"]  # The name that a later run's HPA gets does not count.
-    return {"identity": found, "deployed": coming}
+    return {"identity": found, "deployed": coming, "firsts": firsts}
 
 
 def measure(context: Context) -> Result:
     settings, run, names = context.variant.settings, context.run, _names(context)
     load = settings.load
-    max_nodes = _max_nodes(context)
-    settling = settings.series.settle_timeout if context.run_index else 0
+    settle_timeout = settings.series.settle_timeout if context.run_index else 0
     options = {
         "namespace": names["namespace"],
         "hpa": context.result_of("deploy").get("deployed", names)["hpa"],
@@ -74,9 +73,9 @@ def measure(context: Context) -> Result:
         "load_image": load.load_image,
         "load_node_selectors": load.load_node_selectors,
         "load_hosts": [each["host"] for each in context.result_of("load_hosts").get("results", ())],
-        "ready_timeout": settings.workload.ready_timeout + run.start_delay + settling,
+        "ready_timeout": settings.workload.ready_timeout + run.start_delay + settle_timeout,
         "tail_timeout": settings.workload.tail_timeout,
-        "max_nodes": max_nodes,
+        "max_nodes": settling.max_nodes(context),
         "start_delay": run.start_delay,
         "start_delay_period": None if settings.provider.longest_period else SYNC_PERIOD_SECONDS,
         "run_dir": run.run_dir,
@@ -98,15 +97,3 @@ def measure(context: Context) -> Result:
 
 def _names(context: Context) -> dict[str, Any]:
     return dict(context.result_of("checks")["workloads"][context.run_index])
-
-
-def _max_nodes(context: Context) -> int | None:
-    """A later run waits until the nodes are back at the first run's number, so that it starts as that did."""
-    first = context.plan.runs[0]
-    if not (context.run_index and context.settings.series.settle_timeout and first.run_dir):
-        return None
-    nodes: int = Record.read(Path(first.run_dir)).last("baseline")["nodes"]
-    workload = context.variant.settings.built_in
-    if workload.footprint == context.settings.built_in.footprint:
-        return nodes or None
-    return nodes + (workload.min_replicas or 0)  # More or larger pods may need a node each.
