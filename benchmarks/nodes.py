@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import signal
@@ -16,7 +17,6 @@ from plugins.module_utils._bench.model.stages import SHIPPED
 from plugins.module_utils._local.site import Site
 from plugins.module_utils._local.wait import Waiter
 from plugins.module_utils._task import Task
-from tests.cluster import snapshot
 
 from .fresh import ROOT
 from .instrument import COMMON, summaries
@@ -61,6 +61,7 @@ def rampup() -> bool:
     """The nodes must grow to three and fall back to one. The host must be as it was, after that and after a kill."""
     if os.geteuid() != 0:
         sys.exit("This benchmark compares the host's state, which needs root.")
+    snapshot = importlib.import_module("tests.cluster.snapshot")  # The tests are not typed.
     before = snapshot.take()
     (run,) = summaries(
         SETTINGS
@@ -87,10 +88,8 @@ def rampup() -> bool:
 
 
 def _scaled_down_rampup() -> list[dict[str, float]]:
-    """The profile's shape, in a twelfth of the time. A request a second stands for two of its users."""
-    return [
-        {"duration": stage["duration"] / SPEED_UP, "rate": max(stage["users"] / 2, 1)} for stage in SHIPPED["rampup"]
-    ]
+    """The profile's shape, in a twelfth of the time. A request a second stands for each of its users."""
+    return [{"duration": stage["duration"] / SPEED_UP, "rate": stage["users"]} for stage in SHIPPED["rampup"]]
 
 
 def _kill_while_a_node_starts() -> None:

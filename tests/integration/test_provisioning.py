@@ -5,19 +5,9 @@ import time
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.run.provisioning import NODE_CLAIMS, Provisioning
 from ansible_collections.scalebench.kube.plugins.module_utils._kube.resources import EVENTS
 
+from tests.support.karpenter import node_claims
 from tests.support.kubelet import MERGE
 
-DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-SCHEMA = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-CLAIMS = {
-    "metadata": {"name": "nodeclaims.karpenter.sh"},
-    "spec": {
-        "group": "karpenter.sh",
-        "scope": "Cluster",
-        "names": {"kind": "NodeClaim", "plural": "nodeclaims"},
-        "versions": [{"name": "v1", "served": True, "storage": True, "schema": SCHEMA}],
-    },
-}
 OURS = [{"type": "pod", "uid": "ours", "started": False}]
 
 
@@ -68,12 +58,7 @@ def test_a_node_claim_is_recorded_as_it_appears_and_as_it_gets_its_node(api, cli
         claim = {"apiVersion": "karpenter.sh/v1", "kind": "NodeClaim", "metadata": {"name": name}, **more}
         api("POST", NODE_CLAIMS.path(), body=claim)
 
-    api("POST", DEFINITIONS, body=CLAIMS)
-    try:
-        deadline = client.task.deadline(30)
-        while client.get(NODE_CLAIMS.path(), deadline) is None:
-            assert not deadline.passed
-            time.sleep(0.05)
+    with node_claims(client):
         create("old", status={"nodeName": "n1"})
         create("under-way")
         with Provisioning(client, namespace) as provisioning:
@@ -82,7 +67,5 @@ def test_a_node_claim_is_recorded_as_it_appears_and_as_it_gets_its_node(api, cli
             for status in ({"providerID": "i-1"}, {"nodeName": "n2"}):
                 api("PATCH", NODE_CLAIMS.path(name="new"), body={"status": status}, content_type=MERGE)
             lines += collect(provisioning, lambda lines: lines and lines[-1]["node"])
-    finally:
-        api("DELETE", f"{DEFINITIONS}/nodeclaims.karpenter.sh")
     found = [(each["name"], each["node"], "late" in each) for each in lines]
     assert found == [("under-way", None, True), ("new", None, False), ("new", "n2", False)]

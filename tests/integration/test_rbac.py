@@ -28,6 +28,7 @@ from tests.support.charts import example_objects
 from tests.support.disruption import Workloads, eventually
 from tests.support.gpu.objects import daemon_set, node
 from tests.support.jobs import batch_job
+from tests.support.karpenter import node_claims
 from tests.support.kubelet import MERGE, Kubelet
 from tests.support.modules import call
 from tests.support.playbook import ROOT
@@ -293,7 +294,7 @@ def test_hpa_measure(check, plane, client, namespace, tmp_path):
         given = {"namespace": namespace, "hpa": "fib", "service": "fib", "run_dir": str(tmp_path / attempt.name)}
         attempt(hpa_measure, stages=[{"duration": 5, "rate": 1}], ready_timeout=90, **given)
 
-    with played(client, namespace) as server:
+    with played(client, namespace) as server, node_claims(client):
         definition = workload(server.server_port)
         call(manifest.MODULE, kubeconfig=str(plane.kubeconfig), definition=definition, namespace=namespace)
         check("hpa-measure", work)
