@@ -65,10 +65,16 @@ def test_a_closed_loop_waits_and_a_stopped_users_request_still_counts(server):
     assert [played.seconds[index]["locust"]["User_Count"] for index in (0, 2)] == [3, 0]
 
 
-def test_users_start_one_by_one_at_the_spawn_rate(server):
-    played = Played(server.url, Stage(3, users=10, spawn_rate=10))
-    assert len(server.arrivals) == played.total("ok") >= 20
-    assert server.arrivals[9] - server.arrivals[0] > 0.5
+def test_users_are_spread_over_each_second_also_after_a_stall(server):
+    def release(line, generator):
+        if line.get("second") == 1:
+            server.release.set()
+
+    played = Played(f"{server.url}/held", Stage(5, users=20, spawn_rate=100), on_line=release)
+    assert len(server.arrivals) == played.total("ok") >= 20 * 3
+    # Of 20 that are even, any 10 span 0.45 s. Bunched, they would span under 0.1 s.
+    for arrivals in (server.arrivals[:20], server.arrivals[-20:]):
+        assert min(last - first for first, last in zip(arrivals, arrivals[9:], strict=False)) > 0.2
 
 
 def test_locusts_totals_span_both_kinds_of_stage(server):

@@ -165,14 +165,6 @@ def test_for_a_locustfile_the_probe_accepts_a_server_of_http2(greeting, accepted
     assert (failure is None) == accepted
 
 
-@pytest.mark.parametrize("user", ["HttpUser", "FastHttpUser"])
-def test_a_user_that_sends_back_to_back_does_not_reuse_a_closing_connection(server, tmp_path, user):
-    text = f"class Shopper({user}):\n  @task\n  def buy(self): self.client.post('/checkout', data='a')"
-    played = Played(server.url, Stage(1, users=1, spawn_rate=10), locustfile=locustfile(tmp_path, text))
-    assert played.total("failed") == {}
-    assert played.total("ok") == len(server.seen) > 2
-
-
 JOURNEY = """
 class Journey(SequentialTaskSet):
     wait_time = constant(60)
@@ -193,8 +185,10 @@ class Shopper(HttpUser):
         self.client.post("/logout")
 
 class Caller(User):
+    host = "localhost:50051"
     @task
     def call(self):
+        assert f"http://{self.host}" == self.environment.host
         self.environment.events.request.fire(request_type="grpc", name="Say", response_time=1500, response_length=0)
 """
 

@@ -2,6 +2,8 @@
 
 import locust  # isort: skip - first, since it patches the standard library
 
+import socket
+import ssl
 import sys
 import time
 from types import SimpleNamespace
@@ -16,6 +18,7 @@ from locust.env import Environment
 from locust.exception import StopUser
 from locust.runners import MasterRunner, WorkerRunner
 
+from plugins.module_utils._bench.load.engine import client_patches
 from plugins.module_utils._bench.load.engine import locust_patches as patches
 
 
@@ -37,13 +40,13 @@ def until(holds):
             gevent.sleep(0.01)
 
 
-def joined(on_spawn_order=lambda sent_at, spawn_rate: True):
+def joined(on_spawn_order=lambda sent_at: True):
     """A master and a worker that talk through our transport. `heard` has the types of the worker's messages."""
     assert {"Server", "Client"} <= set(dir(locust.runners.rpc))  # Else the runners would open their own sockets.
     heard = []
 
     def to_worker(message):
-        patches.stamp_spawn_order(message, master, 1234)
+        patches.stamp_spawn_order(message, 1234)
         workers_end.deliver(patches.Transport.encode(message))
 
     def to_master(message):
@@ -111,8 +114,8 @@ def check_the_master_keeps_a_worker_that_quits():
 def check_a_spawn_order_is_stamped_and_can_be_refused():
     orders = []
 
-    def obey_only_the_first(sent_at, spawn_rate):
-        orders.append((sent_at, spawn_rate))
+    def obey_only_the_first(sent_at):
+        orders.append(sent_at)
         return len(orders) == 1
 
     pair = joined(obey_only_the_first)
@@ -121,27 +124,47 @@ def check_a_spawn_order_is_stamped_and_can_be_refused():
     gevent.spawn(pair.master.start, 2, 9)
     until(lambda: len(orders) == 2)
     gevent.sleep(0.1)
-    assert (orders, pair.worker.user_count) == ([(1234, 7), (1234, 9)], 1)
+    assert (orders, pair.worker.user_count) == ([1234, 1234], 1)
 
 
 def check_both_runners_spawn_through_us():
     asked = []
-
-    def spawn_one(counts, spawn_at_once):
-        asked.append(counts)
-        spawn_at_once({"Idler": 1})
-
-    local = environment().create_local_runner()
-    patches.intercept_spawning(local, spawn_one)
+    local, pair = environment().create_local_runner(), joined()
+    patches.replace_spawning(local, asked.append)
+    patches.replace_spawning(pair.worker, asked.append)
     local.start(3, 10)
-    patches.wait_until_spawned(local)
-    assert (asked, local.user_count) == ([{"Idler": 3}], 1)
-
-    pair = joined()
-    patches.intercept_spawning(pair.worker, spawn_one)
+    until(lambda: asked)
     gevent.spawn(pair.master.start, 4, 10)
-    until(lambda: pair.worker.user_count)
-    assert (asked[1:], pair.worker.user_count) == ([{"Idler": 4}], 1)
+    until(lambda: asked[1:])
+    assert (asked, local.user_count, pair.worker.user_count) == ([{"Idler": 3}, {"Idler": 4}], 0, 0)
+
+
+def check_a_test_starts_once_with_its_users_known_and_none_running():
+    def note(runner):
+        heard = []
+        runner.environment.events.test_start.add_listener(lambda **event: heard.append(runner.target_user_count))
+        runner.environment.events.spawning_complete.add_listener(lambda user_count: heard.append(f"{user_count} run"))
+        return heard
+
+    local, pair = environment().create_local_runner(), joined()
+    heard = [note(runner) for runner in (local, pair.master, pair.worker)]
+    for runner in (local, pair.master):
+        patches.start_test(runner, 7)
+    until(lambda: heard[2])
+    gevent.sleep(0.1)
+    assert (heard, local.user_count, pair.worker.user_count) == ([[7], [7], [0]], 0, 0)
+    for runner in (local, pair.master):
+        runner.start(2, 10)
+    until(lambda: all(each[1:] for each in heard))
+    assert heard == [[7, "2 run"], [7, "2 run"], [0, "2 run"]]
+
+
+def check_a_hooks_error_is_noticed_once():
+    hook = environment().events.test_start
+    hook.add_listener(lambda: 1 / 0)
+    assert not patches.take_logged_error()
+    hook.fire()
+    assert [patches.take_logged_error(), patches.take_logged_error()] == [True, False]
 
 
 def check_the_statistics_take_our_clock():
@@ -169,7 +192,7 @@ def check_old_seconds_are_forgotten_and_the_rates_stay():
 
 def check_both_clients_get_our_headers_and_timeout():
     assert {"default_headers", "network_timeout", "connection_timeout", "insecure"} <= set(dir(FastHttpUser))
-    patches.set_client_defaults({"X-Team": "a"}, 0.3, verify=False)
+    client_patches.set_client_defaults({"X-Team": "a"}, 0.3, verify=False)
     url, seen = served()
     for kind in (HttpUser, FastHttpUser):
         began = time.monotonic()
@@ -179,25 +202,64 @@ def check_both_clients_get_our_headers_and_timeout():
     assert (client_of(HttpUser, url).verify, FastHttpUser.insecure) == (False, True)
 
 
+def check_a_fast_users_own_headers_come_on_top_of_ours():
+    client_patches.set_client_defaults({"X-Team": "a", "X-Town": "a"}, 10, verify=False)
+    url, seen = served()
+    client_of(type("Own", (FastHttpUser,), {"default_headers": {"x-town": "b"}}), url).get("/")
+    assert (seen[0]["HTTP_X_TEAM"], seen[0]["HTTP_X_TOWN"]) == ("a", "b")
+
+
+def check_a_users_host_outlasts_the_runners():
+    found = environment()
+    found.host = "http://shop"
+    client_patches.set_host(Idler, "shop:80")
+    runner = found.create_local_runner()
+    runner.start(1, 10)
+    until(lambda: runner.user_count)
+    assert [greenlet.args[0].host for greenlet in runner.user_greenlets] == ["shop:80"]
+
+
+def check_neither_client_reads_the_trusted_certificates_again():
+    client_patches.set_client_defaults({}, 10, verify=False)
+    client_patches.share_tls_contexts()
+    hellos = []
+    server = StreamServer(("127.0.0.1", 0), lambda connection, address: hellos.append(connection.recv(4096)))
+    server.start()
+    reads = [
+        mock.patch.object(ssl.SSLContext, name).start() for name in ("load_default_certs", "load_verify_locations")
+    ]
+    for kind in (HttpUser, FastHttpUser, type("Verifying", (FastHttpUser,), {"insecure": False})):
+        hellos.clear()
+        client_of(kind, f"https://127.0.0.1:{server.server_port}").get("/")
+        assert hellos[0].startswith(b"\x16\x03")
+    assert [read.called for read in reads] == [False, False]
+
+
+def check_the_fast_client_sends_without_delay():
+    client_patches.send_without_delay()
+    response = client_of(FastHttpUser, served()[0]).get("/", stream=True)
+    assert response._response._sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def check_a_body_is_found_only_if_it_was_read():
     url, _ = served()
     for kind in (HttpUser, FastHttpUser):
-        assert patches.body_if_read(client_of(kind, url).get("/")) == b"body"
+        assert client_patches.body_if_read(client_of(kind, url).get("/")) == b"body"
         streamed = client_of(kind, url).get("/", stream=True)
-        assert patches.body_if_read(streamed) is None
+        assert client_patches.body_if_read(streamed) is None
         assert streamed.content == b"body"
 
 
 def check_the_error_behind_the_fast_clients_is_found():
-    patches.set_client_defaults({}, 0.3, verify=False)
+    client_patches.set_client_defaults({}, 0.3, verify=False)
     error = client_of(FastHttpUser, served()[0]).get("/slow").error
     assert error.__context__ is None
-    assert isinstance(patches.wrapped_error(error), TimeoutError)
+    assert isinstance(client_patches.wrapped_error(error), TimeoutError)
 
 
 def check_the_parser_skips_an_interim_response_and_hands_over_the_body():
     for header, closes in (("Connection: close", True), ("Connection: keep-alive", False)):
-        parser = patches.ResponseParser("GET")
+        parser = client_patches.ResponseParser("GET")
         parser.feed(b"HTTP/1.1 103 Early Hints\r\n\r\n")
         assert (parser.status, parser.done) == (0, False)
         parser.feed(f"HTTP/1.1 201 OK\r\n{header}\r\nX-Pod-Name: a\r\nContent-Length: 2\r\n\r\nok".encode())
@@ -209,7 +271,7 @@ def check_a_connection_that_the_fast_client_finds_closed_is_noticed():
     server = StreamServer(("127.0.0.1", 0), lambda connection, address: connection.recv(4096))
     server.start()
     error = client_of(FastHttpUser, f"http://127.0.0.1:{server.server_port}").post("/").error
-    assert patches.is_closed_early(error) or patches.is_closed_early(patches.wrapped_error(error))
+    assert client_patches.is_closed_early(error) or client_patches.is_closed_early(client_patches.wrapped_error(error))
 
 
 def check_neither_client_reuses_a_connection_that_it_said_it_would_close():
@@ -222,7 +284,7 @@ def check_neither_client_reuses_a_connection_that_it_said_it_would_close():
 
     server = StreamServer(("127.0.0.1", 0), answer_and_stay_open)
     server.start()
-    patches.close_connections_as_announced()
+    client_patches.close_connections_as_announced()
     for kind in (HttpUser, FastHttpUser):
         for header, connections in (("close", 3), ("keep-alive", 1)):
             requests.clear()

@@ -13,7 +13,7 @@ from packaging.version import Version
 from tests.support.playbook import ROOT
 
 CHECKS = Path(__file__).with_name("locust_checks.py")
-PATCHES = ROOT / "plugins/module_utils/_bench/load/engine/locust_patches.py"
+ENGINE = ROOT / "plugins/module_utils/_bench/load/engine"
 
 
 def public_names(path):
@@ -31,8 +31,9 @@ def test_a_patch_takes_effect(check):
     assert done.returncode == 0, done.stderr
 
 
-def test_no_patch_is_left_out_of_the_checks():
-    assert [name for name in public_names(PATCHES) if f"patches.{name}" not in CHECKS.read_text()] == []
+@pytest.mark.parametrize("file", ["locust_patches.py", "client_patches.py"])
+def test_no_patch_is_left_out_of_the_checks(file):
+    assert [name for name in public_names(ENGINE / file) if f"patches.{name}" not in CHECKS.read_text()] == []
 
 
 def test_users_get_no_later_minor_version_than_the_one_that_is_checked():

@@ -12,7 +12,7 @@ from geventhttpclient.response import HTTPConnectionClosed
 
 from ...._task import Clock
 from ...model.message import Message
-from .locust_patches import ResponseParser
+from .client_patches import ResponseParser
 from .tally import SHORT_BODY_BYTES, pod_of
 
 # Takes the time, the milliseconds since the last chunk, and the endpoint's name.

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import gevent
 from gevent.pool import Group
-from locust import User, constant_throughput, task
 from locust.env import Environment
 
 from ...._task import Clock
@@ -18,6 +17,8 @@ from ...model.request import Request
 from ...model.shapes import Shape, due_times, shapes_of
 from ...model.stages import Stage
 from .answer import Answer
+from .closed_loop import ClosedLoop, RequestUser
+from .lifecycle import run_quit_hooks, stop_test
 from .mix import turns
 from .paced_users import PacedUsers
 from .process import sleep_until
@@ -32,18 +33,6 @@ _STALL_CHECK_SECONDS = 0.02
 _BATCH = 32
 # A second is reported this long after its end.
 _REPORT_DELAY_SECONDS = 0.005
-
-
-class RequestUser(User):
-    """The built-in closed loop: a request a second at most, and the next only after the answer."""
-
-    wait_time = constant_throughput(1)
-    driver: ClassVar[LoadDriver]  # A process has only one.
-
-    @task
-    def request(self) -> None:
-        # In a greenlet of its own, so that it is still counted if this user is stopped meanwhile.
-        self.driver.launch().join()
 
 
 class LoadDriver:
@@ -64,7 +53,7 @@ class LoadDriver:
         self._sender.resolve()
         self._in_flight = Group()
         self._tally = Tally(clock.now())  # For a locustfile's test_start hook. The load gets a fresh one.
-        RequestUser.driver = self
+        self._closed_loop = RequestUser.loop = ClosedLoop(self._launch, clock, index, workers)
         self._paced_users: PacedUsers | None = None
         if environment.locustfile:
             self._paced_users = PacedUsers(environment, self._on_task_start, index, workers)
@@ -81,25 +70,26 @@ class LoadDriver:
             gevent.spawn(self._report_each_second, report),
             gevent.spawn(self._measure_stalls),
             gevent.spawn(self._sender.keep_resolving),
+            gevent.spawn(self._closed_loop.give_turns, start),
         ]
         for shape in shapes_of(stages):
             self._pace(shape, start)
         end = wait_for_end()
         if self._paced_users:
             self._paced_users.stop()
-        self._environment.runner.stop()
+        stop_test(self._environment)
         self._in_flight.join()
         gevent.killall(background)
         while self._tally.has_more or self._tally.next_second < end - start - 1e-6:
             report(self._tally.close_second())
-        self._environment.events.quitting.fire(environment=self._environment, reverse=True)
+        run_quit_hooks(self._environment)
 
-    def launch(self, due: float | None = None) -> gevent.Greenlet:
+    def _launch(self, due: float | None = None) -> gevent.Greenlet:
         """Send a request in the background. A closed loop's has no due time, and counts from when it leaves."""
         return self._in_flight.spawn(self._request, due)
 
     def _pace(self, shape: Shape, start: float) -> None:
-        launch = self._paced_users.start_task if self._paced_users else self.launch
+        launch = self._paced_users.start_task if self._paced_users else self._launch
         launched = 0
         skip_from = skip_until = -math.inf
         for offset in due_times(shape, self._index, self._workers):

@@ -14,7 +14,7 @@ from typing import Any
 import gevent
 from geventhttpclient import HTTPParseError
 
-from .locust_patches import is_closed_early, wrapped_error
+from .client_patches import is_closed_early, wrapped_error
 from .tally import OWN_FAULT, TIMEOUT
 
 _OWN_ERRNOS = (errno.EMFILE, errno.ENFILE, errno.EADDRNOTAVAIL, errno.ENOBUFS, errno.ENOMEM)

@@ -1,4 +1,4 @@
-"""Every place where we patch Locust, or use a part of it or of geventhttpclient that is not public.
+"""Every place where we patch Locust, or use a part of it that is not public. client_patches.py has its HTTP clients.
 
 Most of these would fail silently after a rename: an override is just never called. So requirements.txt caps Locust's
 version, and tests/unit/bench/load/test_locust_patches.py checks that each one takes effect. Run it to raise the cap.
@@ -7,26 +7,22 @@ version, and tests/unit/bench/load/test_locust_patches.py checks that each one t
 from __future__ import annotations
 
 import base64
-import functools
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+import locust.log
 import locust.runners
 import locust.stats
 from gevent.queue import Queue
-from geventhttpclient import HTTPClient
-from geventhttpclient.response import HTTPConnectionClosed, HTTPResponse
-from locust import FastHttpUser, HttpUser, TaskSet, User
-from locust.clients import LocustHttpAdapter
+from locust import TaskSet, User
 from locust.env import Environment
 from locust.rpc import Message
-from locust.runners import LocalRunner, MasterRunner, Runner, WorkerRunner
+from locust.runners import STATE_SPAWNING, LocalRunner, MasterRunner, Runner, WorkerRunner
 
-# Starts that many users of each class, by its name.
-SpawnUsers = Callable[[dict[str, int]], object]
-# Takes when an order to change the users was sent, and its spawn rate. Says whether to obey it.
-OnSpawnOrder = Callable[[float, float], bool]
+# Takes when an order to change the users was sent. Says whether to obey it.
+OnSpawnOrder = Callable[[float], bool]
 
 # Locust's current rates look back 12 s.
 RECENT_SECONDS = 30
@@ -68,13 +64,10 @@ class Transport:
         return message.node_id, message
 
 
-def stamp_spawn_order(message: Message, runner: MasterRunner, now: float) -> None:
-    """Add the time and the spawn rate to Locust's `spawn` message. Other messages stay as they are.
-
-    A worker needs them to notice a late order, and to spread its users' starts.
-    """
+def stamp_spawn_order(message: Message, now: float) -> None:
+    """Add the time to Locust's `spawn` message, so that a worker notices a late one. Others stay as they are."""
     if message.type == "spawn":
-        message.data["scalebench"] = (now, runner.spawn_rate)
+        message.data["scalebench"] = now
 
 
 # --- Runners
@@ -103,7 +96,7 @@ class _WorkerRunner(WorkerRunner):
 
     def handle_message(self, msg: Message) -> None:
         """Ask before obeying a `spawn` message, so that one which comes after the load's end starts no users."""
-        if msg.type != "spawn" or self._on_spawn_order(*msg.data["scalebench"]):
+        if msg.type != "spawn" or self._on_spawn_order(msg.data["scalebench"]):
             super().handle_message(msg)
 
 
@@ -119,22 +112,49 @@ def create_worker_runner(environment: Environment, transport: Transport, on_spaw
     return environment._create_runner(_WorkerRunner, on_spawn_order)
 
 
-def wait_until_spawned(runner: LocalRunner) -> None:
-    """Join the runner's `spawning_greenlet`. `start` returns before it has cleared the statistics and run the hooks."""
-    runner.spawning_greenlet.join()
+class _TestStartedError(Exception):
+    """Leaves the runner's `start` before it announces that all users run."""
 
 
-def intercept_spawning(runner: Runner, spawn: Callable[[dict[str, int], SpawnUsers], None]) -> None:
-    """Replace the runner's `spawn_users` with `spawn`, which gets the counts and the original method.
+def start_test(runner: LocalRunner | MasterRunner, users: int) -> None:
+    """Clear the statistics and run the `test_start` hooks, also the workers', and start no user yet.
+
+    Locust does both in one call, and a slow hook would take its time from the first stage. So this starts 0 users, and
+    replaces `fire` of two events meanwhile: `test_start` finds `users` as the target, and `spawning_complete` is held
+    back. It calls the local runner's private `_start`, since the public one returns at once.
+    """
+    events = runner.environment.events
+    fire_test_start = events.test_start.fire
+
+    def fire_with_users(**event: Any) -> None:
+        runner.target_user_count = users
+        fire_test_start(**event)
+        runner.target_user_count = 0
+
+    def leave(**event: Any) -> None:
+        raise _TestStartedError
+
+    events.test_start.fire, events.spawning_complete.fire = fire_with_users, leave
+    with contextlib.suppress(_TestStartedError):
+        start = runner._start if isinstance(runner, LocalRunner) else runner.start
+        start(0, 1)
+    del events.test_start.fire, events.spawning_complete.fire
+    runner.update_state(STATE_SPAWNING)
+
+
+def take_logged_error() -> bool:
+    """Whether a hook has raised since the last call. Locust only logs that, and sets a flag in `locust.log`."""
+    failed = bool(locust.log.unhandled_greenlet_exception)
+    locust.log.unhandled_greenlet_exception = False
+    return failed
+
+
+def replace_spawning(runner: Runner, spawn: Callable[[dict[str, int]], None]) -> None:
+    """Replace the runner's `spawn_users` with `spawn`, which gets how many users of each class to start, by its name.
 
     Locust starts a second's users at once, and has no setting to spread them.
     """
-    original = runner.spawn_users
-
-    def spawn_users(counts: dict[str, int], wait: bool = False) -> None:
-        spawn(counts, functools.partial(original, wait=wait))
-
-    runner.spawn_users = spawn_users
+    runner.spawn_users = lambda counts, wait=False: spawn(counts)
 
 
 # --- Tasks
@@ -186,97 +206,3 @@ def forget_old_seconds(environment: Environment) -> None:
         for counts in (entry.num_reqs_per_sec, entry.num_fail_per_sec):
             for second in [second for second in counts if second < oldest]:
                 del counts[second]
-
-
-# --- HTTP clients
-
-
-def set_client_defaults(headers: Mapping[str, str], timeout: float, *, verify: bool) -> None:
-    """Give the HTTP users of a locustfile the run's settings.
-
-    FastHttpUser has class attributes for them. HttpUser has none, and no timeout, so its `__init__` is wrapped.
-    """
-    FastHttpUser.default_headers = dict(headers)
-    FastHttpUser.network_timeout = timeout
-    FastHttpUser.connection_timeout = timeout
-    FastHttpUser.insecure = not verify
-    original = HttpUser.__init__
-
-    def with_defaults(user: HttpUser, *args: Any, **kwargs: Any) -> None:
-        original(user, *args, **kwargs)
-        user.client.headers.update(headers)
-        user.client.verify = verify
-        user.client.request = functools.partial(user.client.request, timeout=timeout)
-
-    HttpUser.__init__ = with_defaults
-
-
-def close_connections_as_announced() -> None:
-    """Keep both clients from reusing a connection after their request said `Connection: close`.
-
-    They go by the response's header alone. A server need not repeat it, and the next request would then meet a
-    closing connection. For FastHttpUser this wraps `_build_request`, and replaces its pool's `return_socket`.
-    """
-    build_response, build_request = LocustHttpAdapter.build_response, HTTPClient._build_request
-
-    def build_response_and_close(adapter: LocustHttpAdapter, request: Any, response: Any) -> Any:
-        connection = response.connection
-        if request.headers.get("Connection", "").lower() == "close" and connection and connection.sock:
-            # As http.client does it: the socket stays open until the response is read.
-            connection.sock.close()
-            connection.sock = None
-        return build_response(adapter, request, response)
-
-    def build_request_and_close(client: HTTPClient, *args: Any, **kwargs: Any) -> str:
-        head = build_request(client, *args, **kwargs)
-        if "\r\nconnection: close\r\n" in head.lower():
-            pool: Any = client._connection_pool
-            pool.return_socket = pool.release_socket
-        return head
-
-    LocustHttpAdapter.build_response = build_response_and_close
-    HTTPClient._build_request = build_request_and_close
-
-
-def body_if_read(response: Any) -> bytes | None:
-    """The body of a response that has been read, from geventhttpclient's `_cached_content` or requests' `_content`.
-
-    The public `content` would read a streamed body, and so take it from the locustfile.
-    """
-    body = getattr(response, "_cached_content", None) or getattr(response, "_content", None)
-    return bytes(body) if isinstance(body, bytes | bytearray) else None
-
-
-def wrapped_error(error: BaseException) -> BaseException | None:
-    """The error behind this one. geventhttpclient's `RetriesExceeded` keeps it in `original`, not as its context."""
-    return getattr(error, "original", None) or error.__context__
-
-
-def is_closed_early(error: BaseException) -> bool:
-    """Whether geventhttpclient met the connection's end before a whole response."""
-    return isinstance(error, HTTPConnectionClosed)
-
-
-class ResponseParser(HTTPResponse):
-    """geventhttpclient's parser, without its clients, which retry after a reset and keep the whole body.
-
-    `feed` it what arrives, and take the body's bytes from `pieces`. The private callbacks are those of its C part.
-    """
-
-    def __init__(self, method: str) -> None:
-        super().__init__(method)
-        self.status = 0  # Until the final response's head is whole. An interim one, such as 103, does not count.
-        self.done = False
-        self.pieces: list[bytearray] = []
-
-    def _on_headers_complete(self) -> int | bool | None:
-        if not self.status and self.get_code() >= 200:
-            self.status = self.get_code()
-        return super()._on_headers_complete()
-
-    def _on_body(self, buf: bytearray) -> None:
-        self.pieces.append(buf)
-
-    def _on_message_complete(self) -> None:
-        self.message_complete = True
-        self.done = bool(self.status)

@@ -22,6 +22,7 @@ from ...model.stages import Stage
 from . import protocol
 from .clocks import ClockReading, correction
 from .history import history_row
+from .lifecycle import run_quit_hooks, stop_test
 from .locust_patches import Transport, create_master_runner, stamp_spawn_order
 from .locustfile import initialise
 from .merge import SecondMerger
@@ -78,27 +79,27 @@ class Master:
         return None
 
     def play(self, request: Request, stages: list[Stage]) -> None:
-        start = self._start_workers(request, stages)
+        scheduler = StageScheduler(self._environment, stages, self._clock, self._emit, self._set_users)
+        start = self._start_workers(request, stages, scheduler)
         keeping_time = spawn_or_exit(self._keep_clocks_set)
-        scheduler = StageScheduler(self._clock, self._emit, self._set_users)
-        end = scheduler.play(stages, self._environment.shape_class, request, start)
+        end = scheduler.play(request, start)
         self._dispatching.kill()
         self._command({"type": "end", "at": end})
         self._all_done.wait()
         keeping_time.kill()
-        self._runner.stop(send_stop_to_client=False)
-        self._environment.events.quitting.fire(environment=self._environment, reverse=True)
+        stop_test(self._environment, send_stop_to_client=False)
+        run_quit_hooks(self._environment)
         for name, totals in self._merger.totals.items():
             self._emit({"type": "worker_end", "at": end, "worker": name, **totals})
         self._emit({"type": "load_end", "at": end})
 
-    def _start_workers(self, request: Request, stages: list[Stage]) -> float:
+    def _start_workers(self, request: Request, stages: list[Stage], scheduler: StageScheduler) -> float:
         """Returns the time at which they will start the load."""
         initialise(self._environment, request)
         self._ask({"type": "prepare", "request": asdict(request)})
         self._set_clocks()  # Before Locust's statistics take their start from them.
-        self._runner.start(0, 1)  # Runs test_start everywhere, and clears the statistics.
-        self._ask({"type": "read_clocks"})  # Answered after that hook, however long it takes.
+        scheduler.start_test()
+        self._ask({"type": "read_clocks"})  # Answered after the test_start hooks, however long it takes.
         round_trip = 2 * max(reading.uncertainty for reading in self._clocks.values())
         start = self._clock.now() + round_trip + _NOTICE_SECONDS
         self._command({"type": "start", "at": start, "stages": [stage.as_data() for stage in stages]})
@@ -135,7 +136,7 @@ class Master:
         }
 
     def _send(self, message: Message) -> None:
-        stamp_spawn_order(message, self._runner, self._clock.now())
+        stamp_spawn_order(message, self._clock.now())
         self._emit({"type": "message", "worker": self._names[message.node_id], "message": Transport.encode(message)})
 
     def _command(self, command: protocol.Command, client_id: str | None = None) -> None:

@@ -14,6 +14,7 @@ from locust.exception import StopUser
 from ...._errors import InputError
 from .locust_patches import intercept_tasks
 from .mix import turns
+from .spawner import new_user
 
 
 class PacedUsers:
@@ -55,13 +56,9 @@ class PacedUsers:
     def _run_new_user(self, user_class: type[User], due: float) -> None:
         self._on_start(due)
         user_class.host = self._environment.host
-        try:
-            user = user_class(self._environment)
-        except Exception as error:  # noqa: BLE001 - the locustfile's code may raise anything
-            self._environment.events.user_error.fire(user_instance=None, exception=error, tb=error.__traceback__)
-            return
-        self._has_turn[user] = True
-        user.start(self._greenlets).link(lambda _: self._has_turn.pop(user))
+        if user := new_user(user_class, self._environment):
+            self._has_turn[user] = True
+            user.start(self._greenlets).link(lambda _: self._has_turn.pop(user))
 
     def _end_turn(self, user: User) -> None:
         self._has_turn[user] = False

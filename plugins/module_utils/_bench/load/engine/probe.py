@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from ...model.message import Message, messages_of
 from ...model.request import Request
 from ...model.secrets import masked
+from .addresses import Address, look_up
 from .protocol import ProbeFailure
 
 _CONNECT_SECONDS = 3
@@ -22,14 +23,27 @@ _HTTP2_SETTINGS = b"\4"
 
 
 def probe(request: Request, timeout: float, locustfile: str | None = None) -> ProbeFailure | None:
-    """None after a good answer, else what happened. It goes the way that the load will: directly, by no proxy."""
+    """None after a good answer, else what happened. It goes the way that the load will: directly, by no proxy.
+
+    The load goes to each of the host's addresses in turn, so each must answer.
+    """
     seconds = max(min(request.request_timeout, timeout), 1)
-    if locustfile:
-        return _probe_for_locustfile(request, seconds)
-    return _probe_each_message(request, seconds)
+    host, port = request.address
+    try:
+        addresses = look_up(host, port)
+    except OSError as error:
+        text = f"{masked(request.url or '')} does not answer: {error}"
+        return ProbeFailure(cause="unreachable", status=None, text=text)
+    probe_address = _probe_for_locustfile if locustfile else _probe_each_message
+    for address in addresses:
+        if failure := probe_address(request, address, seconds):
+            if len(addresses) > 1:
+                failure["text"] += f" (at {address.ip}, one of the {len(addresses)} addresses of {host})"
+            return failure
+    return None
 
 
-def _probe_each_message(request: Request, seconds: float) -> ProbeFailure | None:
+def _probe_each_message(request: Request, address: Address, seconds: float) -> ProbeFailure | None:
     """One good answer shows that the service is up, and another endpoint's 500 or silence is then a result.
 
     Any other status that was not expected, such as 404, is a mistake in the request, and is worth no run.
@@ -37,7 +51,7 @@ def _probe_each_message(request: Request, seconds: float) -> ProbeFailure | None
     messages = messages_of(request)
     failures = []
     for message in messages:
-        failure = _try(request, message, max(seconds / len(messages), 1))
+        failure = _try(request, address, message, max(seconds / len(messages), 1))
         if failure is None:
             continue
         is_mistake = failure["status"] is not None and failure["status"] < 500
@@ -47,22 +61,22 @@ def _probe_each_message(request: Request, seconds: float) -> ProbeFailure | None
     return failures[0] if len(failures) == len(messages) else None
 
 
-def _probe_for_locustfile(request: Request, seconds: float) -> ProbeFailure | None:
+def _probe_for_locustfile(request: Request, address: Address, seconds: float) -> ProbeFailure | None:
     """What its users will send is not known. It may be gRPC, whose servers speak only HTTP/2."""
-    failure = _try(request, Message(request), seconds)
+    failure = _try(request, address, Message(request), seconds)
     if failure is None or failure["status"] in _GOOD_FOR_A_LOCUSTFILE:
         return None
-    if failure["cause"] == "broken" and _speaks_http2(request):
+    if failure["cause"] == "broken" and _speaks_http2(request, address):
         return None
     return failure
 
 
-def _try(request: Request, message: Message, seconds: float) -> ProbeFailure | None:
+def _try(request: Request, address: Address, message: Message, seconds: float) -> ProbeFailure | None:
     url = masked(request.url or "")
     what = f"the request {message.name!r} to {request.origin}" if message.name else url
     silence = f"{what} gets no answer" if message.name else f"{url} does not answer"
     try:
-        plain = socket.create_connection(request.address, timeout=_CONNECT_SECONDS)
+        plain = address.connect(_CONNECT_SECONDS)
     except ConnectionRefusedError as error:
         return ProbeFailure(cause="refused", status=None, text=f"{silence}: {error}")
     except OSError as error:
@@ -95,9 +109,9 @@ def _status_of(connection: socket.socket, message: Message) -> int:
     return response.status
 
 
-def _speaks_http2(request: Request) -> bool:
+def _speaks_http2(request: Request, address: Address) -> bool:
     try:
-        plain = socket.create_connection(request.address, timeout=_CONNECT_SECONDS)
+        plain = address.connect(_CONNECT_SECONDS)
         with _secured(plain, request, protocol="h2") as connection:
             connection.sendall(_HTTP2_GREETING)
             return connection.recv(9)[3:4] == _HTTP2_SETTINGS

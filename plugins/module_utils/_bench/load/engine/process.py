@@ -45,6 +45,12 @@ def exit_now(code: int) -> NoReturn:
     os._exit(code)
 
 
+def exit_because(reason: str) -> NoReturn:
+    """The controller shows the end of standard error."""
+    print(reason, file=sys.stderr)
+    exit_now(1)
+
+
 def spawn_or_exit(function: Callable[..., Any], *args: Any) -> gevent.Greenlet:
     """Spawn a greenlet whose failure ends the process. gevent alone would print the error and go on."""
     greenlet = gevent.spawn(function, *args)

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...model.endpoints import MAX_ENDPOINTS, MAX_NAME_LENGTH, default_name
+from .client_patches import body_if_read
 from .failures import failure_of
-from .locust_patches import body_if_read
 from .tally import Outcome, pod_of
 
 # A locustfile that puts ids into its paths, and gives no `name`, would have endless endpoints.

@@ -6,18 +6,22 @@ import contextlib
 import itertools
 import socket
 import ssl
-from collections.abc import Sequence
-from typing import Any
 
 import gevent
 from geventhttpclient import HTTPParseError
 
 from ...model.message import Message
 from ...model.request import Request
+from .addresses import Address, look_up
 from .answer import Answer
 from .failures import cause_of
+from .tally import OWN_FAULT, TIMEOUT
 
 _RESOLVE_SECONDS = 5
+
+
+class _AddressError(Exception):
+    """One of several addresses takes no connection. The text is the cause, and names it."""
 
 
 class Sender:
@@ -27,23 +31,16 @@ class Sender:
         self._server_name = request.server_name
         self._idle: list[socket.socket] = []
         self._connections_made = itertools.count()
-        self._addresses: Sequence[tuple[int, Any]] = []  # Each with its family.
+        self._addresses: list[Address] = []
 
     def resolve(self) -> None:
         """Look the host up. A load balancer's name can have several addresses, and they change.
 
-        The first lookup chooses between IPv4 and IPv6, by which accepts a connection. Later ones keep that choice.
+        The first lookup chooses between IPv4 and IPv6. Later ones keep that choice.
         """
-        try:
-            found = socket.getaddrinfo(*self._request.address, type=socket.SOCK_STREAM)
-        except OSError:
-            return  # The last known addresses are the best guess.
-        families = [self._addresses[0][0]] if self._addresses else list(dict.fromkeys(each[0] for each in found))
-        for family in families:
-            addresses = [(family, address) for its_family, _, _, _, address in found if its_family == family]
-            self._addresses = addresses or self._addresses
-            if len(families) == 1 or _accepts(*self._addresses[0]):
-                break
+        family = self._addresses[0].family if self._addresses else socket.AF_UNSPEC
+        with contextlib.suppress(OSError):  # The last known addresses are the best guess.
+            self._addresses = look_up(*self._request.address, family)
 
     def keep_resolving(self) -> None:
         while True:
@@ -55,6 +52,8 @@ class Sender:
         try:
             with gevent.Timeout(self._request.request_timeout, TimeoutError):
                 self._exchange(message, row, answer)
+        except _AddressError as error:
+            return str(error)
         except (OSError, HTTPParseError) as error:
             return cause_of(error)
         return None if answer.status in message.statuses else f"HTTP {answer.status}"
@@ -85,25 +84,18 @@ class Sender:
     def _connect(self) -> socket.socket:
         if not self._addresses:
             raise socket.gaierror
-        family, address = self._addresses[next(self._connections_made) % len(self._addresses)]
-        connection = socket.socket(family, socket.SOCK_STREAM)
+        address = self._addresses[next(self._connections_made) % len(self._addresses)]
         try:
-            # Else a write that follows another, as after a TLS handshake, waits up to 40 ms for an acknowledgement.
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            connection.connect(address)
-            return self._tls.wrap_socket(connection, server_hostname=self._server_name) if self._tls else connection
-        except BaseException:
-            connection.close()
-            raise
-
-
-def _accepts(family: int, address: Any) -> bool:
-    try:
-        with socket.socket(family, socket.SOCK_STREAM) as connection:
-            connection.settimeout(2)
-            return connection.connect_ex(address) == 0
-    except OSError:
-        return False
+            connection = address.connect()
+        except OSError as error:
+            cause = cause_of(error)
+            if len(self._addresses) == 1 or cause.startswith((TIMEOUT, OWN_FAULT)):  # Those are counted by their text.
+                raise
+            raise _AddressError(f"{cause} at {address.ip}") from None
+        if not self._tls:
+            return connection
+        with connection:  # Wrapping takes its file over, so this closes it only if that fails.
+            return self._tls.wrap_socket(connection, server_hostname=self._server_name)
 
 
 def _still_open(connection: socket.socket) -> bool:

@@ -14,12 +14,11 @@ from ...model.request import Request
 from ...model.stages import Stage
 from .driver import LoadDriver
 from .history import history_row
-from .locust_patches import wait_until_spawned
 from .locustfile import initialise
 from .probe import probe
 from .protocol import ProbeFailure
 from .scheduler import StageScheduler
-from .spawner import EvenSpawner
+from .spawner import spread_starts
 
 
 class Standalone:
@@ -28,7 +27,7 @@ class Standalone:
         self._clock = clock
         self._emit = emit
         self._runner = environment.create_local_runner()
-        self._spawner = EvenSpawner(self._runner, clock)
+        spread_starts(self._runner, clock)
 
     def probe(self, request: Request, timeout: float) -> ProbeFailure | None:
         return probe(request, timeout, self._environment.locustfile)
@@ -36,17 +35,15 @@ class Standalone:
     def play(self, request: Request, stages: list[Stage]) -> None:
         initialise(self._environment, request)
         driver = LoadDriver(self._environment, request, self._clock)
-        self._set_users(0, 1, None)  # Locust clears its statistics when it first starts users.
-        wait_until_spawned(self._runner)
+        scheduler = StageScheduler(self._environment, stages, self._clock, self._emit, self._set_users)
+        scheduler.start_test()
         start = self._clock.now()
-        scheduler = StageScheduler(self._clock, self._emit, self._set_users)
-        scheduling = gevent.spawn(scheduler.play, stages, self._environment.shape_class, request, start)
+        scheduling = gevent.spawn(scheduler.play, request, start)
         gevent.sleep(0)  # The first stage is announced before its first request.
         driver.play(stages, start, scheduling.get, self._report)
         self._emit({"type": "load_end", "at": scheduling.get()})
 
     def _set_users(self, count: int, spawn_rate: float, classes: list[type[User]] | None) -> None:
-        self._spawner.spawn_rate = spawn_rate
         self._runner.start(count, spawn_rate, user_classes=classes)
 
     def _report(self, second: LoadLine) -> None:

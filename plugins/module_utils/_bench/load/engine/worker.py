@@ -20,7 +20,7 @@ from .locust_patches import Transport, create_worker_runner, use_clock_for_stati
 from .locustfile import initialise
 from .probe import probe
 from .process import sleep_until, spawn_or_exit
-from .spawner import EvenSpawner
+from .spawner import spread_starts
 
 # Locust changes the users once a second, so an order that took longer than this has changed the load.
 _LATE_ORDER_SECONDS = 1
@@ -40,7 +40,7 @@ class Worker:
         self._end = AsyncResult()  # Set at the load's end, to its time.
         use_clock_for_statistics(self._clock.now)
         self._runner = create_worker_runner(environment, transport, self._on_spawn_order)
-        self._spawner = EvenSpawner(self._runner, self._clock, plan["workers"])
+        spread_starts(self._runner, self._clock, plan["workers"])
         self._runner.register_message(protocol.QUESTION, self._on_question)
         self._runner.register_message(protocol.COMMAND, self._on_command)
 
@@ -68,8 +68,7 @@ class Worker:
             self._report_if_late(command["at"])
             self._end.set(command["at"])
 
-    def _on_spawn_order(self, sent_at: float, spawn_rate: float) -> bool:
-        self._spawner.spawn_rate = spawn_rate
+    def _on_spawn_order(self, sent_at: float) -> bool:
         self._report_if_late(sent_at)
         return not self._end.ready()
 

@@ -21,7 +21,7 @@ from locust.rpc import Message
 from ...._errors import InputError
 from .locust_patches import Transport
 from .locustfile import environment_of
-from .process import exit_now, raise_open_files_limit, spawn_or_exit, take_standard_streams, tune_for_load
+from .process import exit_because, exit_now, raise_open_files_limit, spawn_or_exit, take_standard_streams, tune_for_load
 from .protocol import Envelope, WorkerOutput, WorkerPlan
 from .wire import PORT, Wire
 from .worker import Worker
@@ -145,5 +145,4 @@ class _Watchdog:
 
 
 def _give_up() -> NoReturn:
-    print("The controller has gone silent, so this worker ends.", file=sys.stderr)
-    exit_now(1)
+    exit_because("The controller has gone silent, so this worker ends.")
