@@ -53,6 +53,13 @@ def settings(cluster, **more):
     return yaml.safe_dump({f"hpa_bench_{name}": value for name, value in (given | more).items()})
 
 
+def requests_with_secrets(folder):
+    """The workers do not have the file."""
+    (folder / "rows.csv").write_text("row,card\n" + "".join(f"{row},{SECRET}\n" for row in range(100)))
+    body = {"card": "${card}", "pin": SECRET}
+    return [{"name": "pay", "method": "GET", "headers": {"X-Row": "${row}"}, "json": body, "csv": "rows.csv"}]
+
+
 def command_lines():
     found = b""
     for path in Path("/proc").glob("[0-9]*/cmdline"):
@@ -77,13 +84,16 @@ def test_load_from_hosts_whose_clocks_are_wrong(cluster, host, tmp_path):
     (tmp_path / "hosts.yml").write_text(yaml.safe_dump(inventory))
     with serving(host.our_address) as server:
         stages = [{"duration": 3, "rate": 10}]
-        (tmp_path / "s.yml").write_text(settings(cluster, url=server.url, load_hosts="clients", stages=stages))
+        given = {"load_hosts": "clients", "stages": stages, "requests": requests_with_secrets(tmp_path)}
+        (tmp_path / "s.yml").write_text(settings(cluster, url=server.url, **given))
         with start(ROOT / "hpa_bench.yml", "-vvvv", "-i", "hosts.yml", "-e", "@s.yml", cwd=tmp_path) as play:
             output = read_until(play, "Sending load") + command_lines() + play.stdout.read()
     record = outcome(tmp_path, play, output)
 
     assert server.clients == {host.address}
     assert {headers["Authorization"] for _, _, headers in server.seen} == {SECRET}
+    rows = [headers["X-Row"] for _, _, headers in server.seen]
+    assert (rows[:2], len(set(rows[2:]))) == (["99", "99"], len(rows) - 2)
     assert [line["sent"] + line["unsent"] for line in record["load"][:3]] == [10, 10, 10]
     assert {line["worker"]: line["sent"] + line["unsent"] for line in record["worker_end"]} == {"east": 15, "west": 15}
     assert sum(line["ok"] for line in record["load"]) == len(server.seen) - 2  # Each host's probe.
@@ -126,9 +136,8 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
     content = yaml.safe_load(Path(cluster["kubeconfig"]).read_text())
     content["clusters"][0]["cluster"] |= {"server": f"https://127.0.0.1:{relay.port}", "tls-server-name": "kubernetes"}
     stages = [{"duration": 2, "users": 4}, {"duration": 5, "rate": 10}]
-    (tmp_path / "s.yml").write_text(
-        settings(cluster, kubeconfig=content, load_from="pods", load_workers=2, stages=stages)
-    )
+    given = {"load_from": "pods", "load_workers": 2, "stages": stages, "requests": requests_with_secrets(tmp_path)}
+    (tmp_path / "s.yml").write_text(settings(cluster, kubeconfig=content, **given))
     with start(ROOT / "hpa_bench.yml", "-vvvv", "-e", "@s.yml", cwd=tmp_path) as play:
         output = read_until(play, "Sending load") + command_lines()
         for kind in (
@@ -151,6 +160,7 @@ def test_load_from_pods_goes_on_through_a_broken_connection(cluster, locust, api
     assert [line["sent"] + line["unsent"] for line in record["load"][4:7]] == [10] * 3
     assert max(line["locust"]["User_Count"] for line in record["load"]) == 4
     assert sum(sum(line["pods"].values()) for line in record["load"]) == sum(line["sent"] for line in record["load"])
+    assert all(line["endpoints"]["pay"]["ok"] == line["ok"] for line in record["load"] if line["ok"])
     (load_node,) = {line["node"] for line in record["worker"]}
     (counted,) = {line["name"] for line in record["node"]}
     assert {line["node"] for line in record["pod"]} == {counted} != {load_node}
