@@ -65,7 +65,7 @@ def test_users_of_every_style_and_their_hooks(tmp_path):
             pool.submit(by_us, path, stage, launcher=HostLauncher([CONTROLLER], 2)),
         ]
     theirs, alone, with_workers = (run.result() for run in runs)
-    assert len(theirs.counts) == 17
+    assert len(theirs.counts) == 18
     assert theirs.hooks[1] == f"test_start {USERS} {USERS}"
     assert alone == theirs
     assert with_workers == theirs

@@ -12,6 +12,7 @@ from unittest import mock
 import gevent
 from gevent.pywsgi import WSGIServer
 from gevent.server import StreamServer
+from geventhttpclient import HTTPClient
 from locust import FastHttpUser, HttpUser, TaskSet, User, constant, task
 from locust.argument_parser import get_parser
 from locust.env import Environment
@@ -237,8 +238,9 @@ def check_neither_client_reads_the_trusted_certificates_again():
 
 def check_the_fast_client_sends_without_delay():
     client_patches.send_without_delay()
-    response = client_of(FastHttpUser, served()[0]).get("/", stream=True)
-    assert response._response._sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        connection = HTTPClient(*listener.getsockname())._connection_pool.get_socket()
+    assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def check_a_body_is_found_only_if_it_was_read():

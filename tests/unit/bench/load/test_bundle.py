@@ -12,7 +12,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.genera
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
-LOCUST = {"locust", "gevent", "geventhttpclient"}
+LOCUST = {"locust", "gevent", "geventhttpclient", "urllib3"}
 IMPORT_ALL = """
 import importlib, sys
 sys.modules |= dict.fromkeys(("yaml", "kubernetes", "ansible"))

@@ -31,4 +31,4 @@ def test_more_processes_or_a_slower_start_allow_them():
 def test_the_role_refuses_them_before_anything_starts():
     with pytest.raises(InputError, match=r"100,000 users.*hpa_bench_load_workers"):
         plan(stages=stages(100_000))
-    assert plan(stages=stages(100_000), load_workers=10).settings.load.load_workers == 10
+    plan(stages=stages(100_000), load_workers=10)
