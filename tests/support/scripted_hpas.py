@@ -4,7 +4,8 @@ Only the HPA controller runs, so the pods stay as they were made, whatever the r
 metrics server at each sync, which notes the replicas of that moment: the outcome of the sync before.
 
 The server holds each answer back until a multiple of GRID seconds, and every window and period is an odd number of
-seconds. So no decision depends on less than a second of the controller's clock.
+seconds. So no decision depends on less than a second of the controller's clock. Where a busy machine made the
+controller later than that, the decisions that remember that sync are not judged, whatever they were.
 """
 
 import json
@@ -34,6 +35,8 @@ from tests.support.control_plane import ControlPlane
 from tests.support.load import Server
 
 GRID = 2
+_SYNC_PERIOD = 0.3
+_PUNCTUAL_SECONDS = 0.95
 DEFAULT_DOWN_WINDOW = 7
 RESOURCE, CUSTOM, EXTERNAL = (
     "metrics.k8s.io/v1beta1",
@@ -45,7 +48,7 @@ _API_FLAGS = (_GATE, "--enable-aggregator-routing=false")  # Only then may an AP
 _CONTROLLER_FLAGS = (
     _GATE,
     "--controllers=horizontal-pod-autoscaler-controller,serviceaccount-controller",
-    "--horizontal-pod-autoscaler-sync-period=300ms",
+    f"--horizontal-pod-autoscaler-sync-period={_SYNC_PERIOD}s",
     f"--horizontal-pod-autoscaler-downscale-stabilization={DEFAULT_DOWN_WINDOW}s",
     "--concurrent-horizontal-pod-autoscaler-syncs=200",
 )
@@ -66,7 +69,8 @@ _STATES = {
 
 @dataclass
 class Sync:
-    at: float
+    asked: float
+    at: float  # When it was answered.
     replicas: int  # Before its decision.
     # For each metric, None if it fails. Otherwise a total, or by pod a reading and whether its window is since Ready.
     readings: list
@@ -205,11 +209,12 @@ class Scripted:
         return None if readings is None else self._document(api, readings)
 
     def _begin_sync(self, scene):
+        asked = time.monotonic() - scene.offset
         replicas = self._send("GET", f"{_DEPLOYMENTS}/{scene.name}/scale", None)["spec"]["replicas"]
         if scene.rng.random() < 0.5:
             scene.level = math.exp(scene.rng.uniform(-2, 2))
         readings = [_draw_readings(scene, metric) for metric in scene.spec["metrics"]]
-        scene.syncs.append(Sync(_next_on_the_grid(scene), replicas, readings))
+        scene.syncs.append(Sync(asked, _next_on_the_grid(scene), replicas, readings))
 
     def _document(self, api, readings):
         now = _stamp(time.time())
@@ -344,6 +349,7 @@ class Decision:
     before: int
     real: int
     ours: int
+    is_timed: bool  # Whether the times of all syncs that it remembers are known well enough.
 
 
 def decisions(scene):
@@ -352,9 +358,13 @@ def decisions(scene):
     controller = rules.Controller([scene.spec], replicas, scene.began, DEFAULT_DOWN_WINDOW)
     if first.replicas != scene.replicas:
         (ours,) = controller.sync(scene.began, replicas, [np.array([rules.FAILED])])
-        yield Decision(scene.name, -1, scene.replicas, first.replicas, int(ours))
+        yield Decision(scene.name, -1, scene.replicas, first.replicas, int(ours), is_timed=True)
+    last_late = first.asked if first.asked - scene.began > _PUNCTUAL_SECONDS else -math.inf
     for number, (sync, following) in enumerate(zip(scene.syncs, scene.syncs[1:], strict=False)):
         current = np.array([sync.replicas])
         pairs = zip(scene.spec["metrics"], sync.readings, strict=True)
         (ours,) = controller.sync(sync.at, current, [_proposal(controller, scene, *pair, current) for pair in pairs])
-        yield Decision(scene.name, number, sync.replicas, following.replicas, int(ours))
+        if following.asked - _SYNC_PERIOD - sync.at > _PUNCTUAL_SECONDS:
+            last_late = following.asked
+        is_timed = sync.at > last_late + controller.memory_seconds
+        yield Decision(scene.name, number, sync.replicas, following.replicas, int(ours), is_timed)

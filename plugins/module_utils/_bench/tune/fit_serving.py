@@ -21,6 +21,9 @@ from .rules import Array
 from .service import NEVER, NoFitError, Serving
 
 _SUSTAINED_SECONDS = 3
+_LASTING_SECONDS = 10
+# Behind a queue of a second, a pod is surely busy for that second. A shorter one is the next best evidence.
+_WAITS_MS = (1000, 250)
 _WAITING_SHARE = 0.8
 _REFUSED_SHARE = 0.2
 # From this share of its capacity on, a pod's queue comes and goes by chance.
@@ -32,8 +35,10 @@ _MIN_EFFICIENCY = 0.7
 
 def fit_serving(runs: Sequence[Observed], objective: Objective, start_up_seconds: float) -> Serving:
     latency = _usual_ms([due.latency for run in runs for due in run.due])
-    seconds = [_Seconds(run, max(2 * latency, latency + 250), start_up_seconds) for run in runs]
-    capacity = _capacity(seconds)
+    for wait_ms in _WAITS_MS:
+        seconds = [_Seconds(run, latency + max(latency, wait_ms), start_up_seconds) for run in runs]
+        if capacity := _capacity(seconds):
+            break
     calm = [each.calm(capacity) for each in seconds]
     loads, slow_shares = _slow_by_load(runs, calm, objective)
     calm_due = [run.due[second] for run, mask in zip(runs, calm, strict=True) for second in np.flatnonzero(mask)]
@@ -58,8 +63,8 @@ def fit_serving(runs: Sequence[Observed], objective: Objective, start_up_seconds
 
 
 def _usual_ms(seconds: Sequence[Histogram]) -> float:
-    """The median latency of a second without a queue, of which a run is taken to have a fifth."""
-    return float(np.quantile([percentile(each, 50) or 0 for each in seconds if each] or [0], 0.2))
+    """The median latency of a second without a queue, of which a run is taken to have a tenth."""
+    return float(np.quantile([percentile(each, 50) or 0 for each in seconds if each] or [0], 0.1))
 
 
 def _over(histogram: Histogram, milliseconds: float | None) -> int:
@@ -118,11 +123,13 @@ def _capacity(runs: Sequence[_Seconds]) -> float | None:
     if len(pods) < _SUSTAINED_SECONDS:
         return None
     for count in np.unique(pods):
-        if np.sum(pods == count) >= 2 * _SUSTAINED_SECONDS:
+        if np.sum(pods == count) >= _LASTING_SECONDS:
             _require_that_pods_add_up(runs, int(count), _middle(answers[pods == count]))
     capacity = _middle(answers / pods)
 
     most = max(_sustained(each.run.ok, 5).max() for each in runs)
+    if most < 1.15 * capacity * pods.min() and len(pods) < _LASTING_SECONDS:
+        return None  # A hiccup.
     if most < 1.15 * capacity * pods.min():
         count = int(pods.min())
         raise NoFitError(

@@ -107,15 +107,18 @@ def test_the_cpu_of_a_start_up_is_told_from_that_of_the_requests(tmp_path):
 
 
 def as_another_metric(lines, kind):
-    """The HPA's CPU as 20 ms for each request, so that it decides the same by the rate of requests."""
-    replicas, source = 1, kind.lower()
+    """The readings become the answers a second over 15 s, 10 s late. At 7 a pod, that decides much as the CPU did."""
+    timeline, source = Timeline(Record(lines)), kind.lower()
     for line in lines:
-        replicas = line["replicas"] if line["type"] == "target" else replicas
         if line["type"] == "subject":
             target = {"metric": {"name": "rate"}, "target": {"type": "AverageValue", "averageValue": "7"}}
             line["hpa"] |= {"metrics": [{"type": kind, source: target}]}
         if line["type"] == "hpa" and line["metrics"]:
-            rate = line["metrics"][0]["resource"]["current"]["averageUtilization"] / 10
+            seconds = [each for each in timeline.record.load if line["at"] - 24.5 < each["at"] <= line["at"] - 9.5]
+            if kind == "Pods":
+                rate = sum(each["ok"] / timeline.ready.at(each["at"]) for each in seconds) / 15
+            else:
+                rate = sum(each["ok"] for each in seconds) / 15 / timeline.wanted.at(line["at"] - 1)
             line["metrics"] = [{"type": kind, source: {"current": {"averageValue": f"{rate * 1000:.0f}m"}}}]
     return lines
 
@@ -123,10 +126,11 @@ def as_another_metric(lines, kind):
 @pytest.mark.parametrize("kind", ["Pods", "External"])
 def test_a_metric_of_the_rate_is_fitted_and_its_target_changed(tmp_path, kind):
     run = store(tmp_path, as_another_metric(lines_of(), kind))
-    predicted = simulate(run, change={"metric_targets": {"rate": 5}})["prediction"]
-    played = [summarise(Timeline(Record(lines_of(target=50, seed=seed)))) for seed in range(1, 6)]
+    result = simulate(run, change={"metric_targets": {"rate": 2}}, stages=as_stages([(900, 11.5)]))
 
-    assert predicted["pod_seconds"]["median"] == pytest.approx(median(run["pod_seconds"] for run in played), rel=0.15)
+    assert "The metric rate follows the load as a mean over 15 s, which is 10 s late." in result.get("table", result)
+    assert result["current"]["pod_seconds"]["median"] == pytest.approx(2 * 900, rel=0.05)
+    assert result["prediction"]["pod_seconds"]["median"] == pytest.approx(6 * 900, rel=0.1)
 
 
 @pytest.mark.parametrize("name", ["plain", "sweep", "alone", "drain", "killed"])
