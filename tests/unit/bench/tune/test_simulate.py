@@ -118,7 +118,7 @@ def as_another_metric(lines, kind):
             if kind == "Pods":
                 rate = sum(each["ok"] / timeline.ready.at(each["at"]) for each in seconds) / 15
             else:
-                rate = sum(each["ok"] for each in seconds) / 15 / timeline.wanted.at(line["at"] - 1)
+                rate = sum(each["ok"] for each in seconds) / 15 / max(timeline.wanted.at(line["at"] - 1), 1)
             line["metrics"] = [{"type": kind, source: {"current": {"averageValue": f"{rate * 1000:.0f}m"}}}]
     return lines
 
