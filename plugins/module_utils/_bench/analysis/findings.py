@@ -174,7 +174,9 @@ def _leading_metric(context: Context, scalings: list[ScalingSummary]) -> Iterato
     several = any(len(context.autoscaler.ratios(line)) > 1 for line in context.record.hpas)
     ups = scale_ups(scalings)
     led = Counter(each["metric"] for each in ups if each["metric"])
-    if several and led:
+    if several and list(led.values()) == [len(ups)]:
+        yield _finding("leading_metric", f"Of the HPA's metrics, {next(iter(led))} led every scale-up.")
+    elif several and led:
         shares = ", and ".join(f"{metric} led {number}" for metric, number in led.most_common())
         yield _finding("leading_metric", f"Of {count(len(ups), 'scale-up')}, {shares}.")
 

@@ -114,7 +114,7 @@ class Interferences:
 
     def rule_out_for_decision(self, start: float, end: float) -> None:
         """Give up a figure if the HPA may have answered one of these at any moment from `start` to `end`."""
-        for each in self._confounding:
+        for each in reversed(self._confounding):  # The latest is the likeliest cause.
             felt_until = math.inf if each.lasting else (each.end or each.at) + self._max_lag
             if each.at <= end and start < felt_until:
                 raise self.ambiguous(each)

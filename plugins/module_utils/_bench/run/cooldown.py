@@ -22,7 +22,7 @@ def cooldown_warning(stages: list[Stage], spec: Spec) -> str | None:
     advice = "replay more of the low traffic" if stages[-1].curve else f"end with a low stage of {window + 60:g} s"
     return (
         f"The load ends {cooldown:.0f} s after its last fall, and the HPA's scale-down window is {window:g} s. "
-        f"The run will end before the HPA has scaled down. To measure that, {advice}."
+        f"The run will end before the HPA's last scale-down. To measure that, {advice}."
     )
 
 

@@ -90,6 +90,7 @@ def test_of_several_metrics_the_one_that_led_is_named():
     found = summary(subject(CPU, MEMORY), *by_cpu, *by_memory)
     assert column(found, "metric") == ["cpu", "memory"]
     assert texts(found)["leading_metric"] == "Of 2 scale-ups, cpu led 1, and memory led 1."
+    assert "cpu led every scale-up" in texts(summary(subject(CPU, MEMORY), *by_cpu))["leading_metric"]
     assert "leading_metric" not in texts(summary(*CYCLE))
 
 
