@@ -17,6 +17,8 @@ from .windows import Cause, judge, requests_needed
 # A recovery counts if it lasts this long. At the end of a step the shorter time is enough.
 _HOLD_SECONDS = 30
 _HOLD_AT_END_SECONDS = 5
+# A stage that is meant to begin at a whole second does so within this time.
+_LATE_SECONDS = 0.05
 
 
 class Span(NamedTuple):
@@ -37,12 +39,23 @@ class Breaches:
         self.due = by_due_second(timeline.record)
         self.metric = ScalingMetric.of(timeline, objective)
         self.windows = judge(timeline, self.due, objective, self.metric)
+        offsets = ((timeline.offset(stage["at"]), stage["at"]) for stage in timeline.record.stages)
+        self._stage_starts = {
+            round(offset): at for offset, at in offsets if abs(offset - round(offset)) > _LATE_SECONDS
+        }
         self.spans: list[Span] = []
         self._causes: list[tuple[float, Cause]] = []  # By the start of each such window.
         for window in self.windows:
             if window.cause:
-                end = min(timeline.start + window.seconds.stop, timeline.end)
-                self._add(Span(timeline.start + window.seconds.start, end), window.cause)
+                start, end = self._moment(window.seconds.start), self._moment(window.seconds.stop)
+                self._add(Span(start, min(end, timeline.end)), window.cause)
+
+    def _moment(self, second: int) -> float:
+        """Where a window begins or ends. A stage that begins within a second moves the nearest edge to its start.
+
+        Otherwise the breach that a stage at 38.25 s causes would count against the stage before, for 0.25 s.
+        """
+        return self._stage_starts.get(second, self._timeline.start + second)
 
     def _add(self, span: Span, cause: Cause) -> None:
         self._causes.append((span.start, cause))

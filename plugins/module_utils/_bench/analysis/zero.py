@@ -14,7 +14,7 @@ def first_request(timeline: Timeline, moment: float) -> float | None:
     *_, spell = timeline.wanted.pieces(timeline.start - ROUNDING_SECONDS, moment)
     if spell.value:
         return None
-    due = (line["first_sent_at"] for line in timeline.record.load if "first_sent_at" in line)
+    due = (max(line["first_sent_at"], timeline.start) for line in timeline.record.load if "first_sent_at" in line)
     return min((at for at in due if spell.start <= at < moment), default=None)
 
 

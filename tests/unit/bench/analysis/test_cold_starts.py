@@ -98,3 +98,8 @@ def test_a_metric_that_could_not_be_read_passes_no_objective():
         summary(at_zero(*WOKEN), objective_metric_limit=100)
     with pytest.raises(InputError, match="exactly one of the HPA's metrics: backlog"):
         summary(at_zero(*WOKEN, *READINGS), objective_metric_limit=100, objective_metric="backlogs")
+
+
+def test_a_stage_that_begins_within_a_second_is_charged_with_its_own_breach():
+    lines = [each | {"at": each["at"] + 0.25} if each.get("number") == 2 else each for each in at_zero(*WOKEN)]
+    assert summary(lines)["outside_objective"] == [{"from_s": 10.25, "to_s": 21}]
