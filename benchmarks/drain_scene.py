@@ -55,7 +55,7 @@ class Figures:
     def __str__(self) -> str:
         return (
             f"{self.seconds:6.1f} s, {self.requests:5} eviction requests, {self.megabytes:4.0f} MB, "
-            f"{self.violations} budgets violated, {self.gaps} gaps in the witness's sight"
+            f"{self.violations} budgets violated, {self.gaps} watch gaps"
             + ("" if self.succeeded and not self.left else f", UNFINISHED with {self.left} pods left")
         )
 
