@@ -2,6 +2,7 @@
 
 import importlib
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps impor
     verdict,
 )
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.steps.context import Context
-from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
+from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError, ScalebenchError
 from ansible_collections.scalebench.kube.plugins.module_utils._google import run_labels
 from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 
@@ -182,7 +183,8 @@ def test_an_operation_that_overlaps_the_load_is_named_and_kept(google, zonal, be
     name = google.container.start("UPGRADE_MASTER", google.container.cluster("c1"))["name"]
     google.advance(200)
     measurement.measure(play.context)
-    verdict.verdict(play.context)
+    with suppress(ScalebenchError):  # Without a report, it does not pass.
+        verdict.verdict(play.context)
     assert sum(f"UPGRADE_MASTER {name}" in line for line in play.said) == (2 if named else 0)
     kept = json.loads(path.read_text()) if path.exists() else []
     assert [each["name"] for each in kept] == ([name] if named else [])
