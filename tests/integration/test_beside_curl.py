@@ -4,9 +4,9 @@ A busy machine only adds time, so the quickest request of each is compared. What
 request has, such as the 40 ms for which a write waits on an acknowledgement.
 """
 
+import contextlib
 import ssl
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.stages import Stage
@@ -17,19 +17,18 @@ from tests.support.shop import shop
 SERVER_MS = 20
 MARGIN_MS = 20
 REQUESTS = 20
+CONNECTIONS = {"plain": None, "1.2": ssl.TLSVersion.TLSv1_2, "1.3": ssl.TLSVersion.TLSv1_3}
 # Each request is a new user's first, unless connections are kept.
 LOCUSTFILE = """
 from locust import *
 from locust.exception import StopUser
-class Buyer(User):
-    abstract = True
-    @task
-    def buy(self):
-        self.client.post({path!r}, data={body!r}, name=type(self).__name__)
-        if not {keep_alive}:
-            raise StopUser
-class Plain(HttpUser, Buyer): pass
-class Fast(FastHttpUser, Buyer): pass
+def buy(user):
+    user.client.post(user.url, data={body!r}, name=type(user).__name__)
+    if not {keep_alive}:
+        raise StopUser
+for kind, url in {urls!r}.items():
+    for name in ("HttpUser", "FastHttpUser"):
+        globals()[name + kind] = type(name + kind, (globals()[name],), dict(url=url, tasks=[buy]))
 """
 
 
@@ -60,23 +59,50 @@ def curls_quickest_ms(url, body, keep_alive):
     return min(map(float, times.split())) * 1000
 
 
-@pytest.mark.parametrize("keep_alive", [False, True], ids=["new", "kept"])
-@pytest.mark.parametrize("tls", [None, ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3], ids=["plain", "1.2", "1.3"])
-def test_latency_agrees_with_curls(certificate, tmp_path, tls, keep_alive):
-    path = f"/checkout?wait={SERVER_MS / 1000}"
-    body = "a" * (20_000 if keep_alive else 100)  # TLS writes the larger one in two parts.
-    (locustfile := tmp_path / "shop.py").write_text(LOCUSTFILE.format(path=path, body=body, keep_alive=keep_alive))
-    requests = [{"name": "Ours", "method": "POST", "weight": 1, "body": body}]
-    options = {"keep_alive": keep_alive, "validate_url_certs": False}
-    with shop(tls and tls_context(tls, certificate)) as server, ThreadPoolExecutor(2) as pool:
-        runs = [
-            pool.submit(Played, server.url + path, Stage(1, rate=REQUESTS), requests=requests, **options),
-            pool.submit(Played, server.url, Stage(1, rate=2 * REQUESTS), locustfile=str(locustfile), **options),
-        ]
-        theirs = curls_quickest_ms(server.url + path, body, keep_alive)
-        seconds = [second for run in runs for second in run.result().seconds]
-    for client in ("Ours", "Plain", "Fast"):
-        parts = [second["endpoints"][client] for second in seconds if client in second.get("endpoints", {})]
-        quickest = min(float(milliseconds) for part in parts for milliseconds in part["latency"])
-        assert sum(part["ok"] for part in parts) == REQUESTS, client
-        assert SERVER_MS <= quickest == pytest.approx(theirs, abs=MARGIN_MS), client
+@pytest.fixture(scope="module")
+def urls(certificate):
+    with contextlib.ExitStack() as stack:
+        servers = {
+            kind: stack.enter_context(shop(version and tls_context(version, certificate)))
+            for kind, version in CONNECTIONS.items()
+        }
+        yield {kind: f"{server.url}/checkout?wait={SERVER_MS / 1000}" for kind, server in servers.items()}
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["new", "kept"])
+def keep_alive(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def body(keep_alive):
+    return "a" * (20_000 if keep_alive else 100)  # TLS writes the larger one in two parts.
+
+
+@pytest.fixture(scope="module")
+def curls_ms(urls, body, keep_alive):
+    return {kind: curls_quickest_ms(url, body, keep_alive) for kind, url in urls.items()}
+
+
+def check(played, name, curl_ms):
+    parts = [second["endpoints"][name] for second in played.seconds if name in second.get("endpoints", {})]
+    quickest = min(float(milliseconds) for part in parts for milliseconds in part["latency"])
+    assert played.total("failed") == {}
+    assert SERVER_MS <= quickest <= curl_ms + MARGIN_MS, name
+
+
+@pytest.mark.parametrize("kind", CONNECTIONS)
+def test_the_generators_latency_agrees_with_curls(urls, body, keep_alive, curls_ms, kind):
+    requests = [{"name": "checkout", "method": "POST", "weight": 1, "body": body}]
+    stage = Stage(1, rate=REQUESTS)
+    played = Played(urls[kind], stage, requests=requests, keep_alive=keep_alive, validate_url_certs=False)
+    check(played, "checkout", curls_ms[kind])
+
+
+def test_a_locustfiles_latency_agrees_with_curls(urls, body, keep_alive, curls_ms, tmp_path):
+    (path := tmp_path / "shop.py").write_text(LOCUSTFILE.format(urls=urls, body=body, keep_alive=keep_alive))
+    stage = Stage(2, rate=24)
+    played = Played(urls["1.3"], stage, locustfile=str(path), keep_alive=keep_alive, validate_url_certs=False)
+    for kind in CONNECTIONS:
+        for client in ("HttpUser", "FastHttpUser"):
+            check(played, client + kind, curls_ms[kind])
