@@ -189,12 +189,15 @@ def _remove_nodes(site: Site, nodes: Sequence[Machine], waiter: Waiter) -> None:
     client = site.client(waiter.task)
     running = (node.name for node in nodes if node.runs("kubelet"))
     if working := [name for name in running if client.get(NODES.path(name=name), waiter.deadline)]:
-        timeout = max(waiter.deadline.remaining, 1)
+        timeout = max(int(waiter.deadline.remaining), 1)
         settings = DrainSettings(timeout=timeout, force=True, delete_emptydir_data=True, uncordon_on_failure=True)
         try:
             drain_nodes(client, working, settings)
         except ScalebenchError as error:  # Its details are the results of the module `drain`.
-            raise ScalebenchError(f"Could not drain {', '.join(working)}, so no node was removed. {error}") from error
+            raise ScalebenchError(
+                f"Could not drain {', '.join(working)}, so no node was removed. "
+                f"For more options, run the module drain first. It says: {error}"
+            ) from error
     for node in nodes:
         site.remove_node(node.name, waiter)
 
