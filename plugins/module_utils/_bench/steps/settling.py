@@ -21,9 +21,10 @@ def before_deploying(context: Context, coming: Deployed) -> dict[str, str]:
     cluster falls back to its size while it has no workload.
     """
     firsts: dict[str, str] = context.result_of("deploy").get("firsts", {})
-    if _settles(context) and context.settings.workload.is_users and coming["others"] not in firsts:
+    digest = coming["others"]
+    if _settles(context) and context.settings.workload.is_users and digest not in firsts:
         _wait_for_nodes(context)
-    return {coming["others"]: coming["run_dir"]} | firsts
+    return {digest: coming["run_dir"]} | firsts if digest else firsts
 
 
 def max_nodes(context: Context) -> int | None:
@@ -32,8 +33,10 @@ def max_nodes(context: Context) -> int | None:
         return None
     if context.settings.workload.is_users:
         deployed = context.result_of("deploy")
-        first = deployed["firsts"][deployed["deployed"]["others"]]
-        return None if first == context.run.run_dir else _nodes_of(Record.read(Path(first))) or None
+        first = deployed["firsts"].get(deployed["deployed"]["others"])
+        if first in (None, context.run.run_dir):  # The cluster settled before the objects were deployed.
+            return None
+        return _nodes_of(Record.read(Path(first))) or None
     nodes, workload = _nodes_of(_first_record(context)), context.variant.settings.built_in
     if workload.footprint == context.settings.built_in.footprint:
         return nodes or None

@@ -144,7 +144,8 @@ class ScaleUp:
 
 def scale_up(nodes: Sequence[Node], pods: Sequence[Pod], new_node: Node, most: int) -> ScaleUp:
     """`nodes` include those that are on their way. `most` is how many more there may be."""
-    rooms, new_rooms, plan = _rooms(nodes, pods), [], ScaleUp()
+    rooms, plan = _rooms(nodes, pods), ScaleUp()
+    new_rooms: list[_Room] = []
     for pod in _largest_first(waiting(pods)):
         if _place(pod, rooms):
             continue
