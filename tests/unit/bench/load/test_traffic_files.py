@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.source import load_of
-from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.traffic import files
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.traffic.files import MAX_LINES
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.load.traffic.table import MAX_CELLS
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
 START = datetime(2026, 3, 14, 23, 59, tzinfo=UTC)
@@ -178,7 +179,8 @@ def test_what_is_ambiguous_is_asked_and_the_answer_works(read, content, question
         (BY_CODE[:-5], "not valid JSON"),
         ('{"status": "error", "errorType": "bad_data", "error": "parse error"}', "error of Prometheus's: parse error"),
         ('{"data": {"result": [{"metric": {}, "value": [1773511200, "1"]}]}}', "query_range"),
-        ("\n" * (files.MAX_LINES + 1), "limit of 1,000,000 lines"),
+        (table() * 25 + "," * (MAX_CELLS + 1), "limit of 4,000,000 cells"),
+        ("\n" * (MAX_LINES + 1), "limit of 1,000,000 lines"),
     ],
     ids=lambda value: repr(value[:20]),
 )

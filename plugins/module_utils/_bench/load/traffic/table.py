@@ -13,6 +13,7 @@ from ...._names import nearest
 from ...model.traffic import Traffic
 from . import times
 
+MAX_CELLS = 4_000_000
 # The comma is last, since it also stands in numbers and dates.
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 100
@@ -47,6 +48,10 @@ def read_table(text: str, traffic: Traffic) -> Table:
         sample = list(islice(_rows(text, separator, traffic), _SAMPLE_ROWS))
         is_split = _most(sample, lambda cells: len(cells) > 1)
         if (is_split or separator == ",") and (index := _time_index(sample, traffic)) is not None:
+            if text.count(separator) > MAX_CELLS:
+                raise traffic.error(
+                    f"has more than the limit of {MAX_CELLS:,} cells. Export less time, or fewer columns."
+                )
             return table_of(list(_rows(text, separator, traffic)), index, traffic, separator)
     raise _no_times(sample, traffic)
 
