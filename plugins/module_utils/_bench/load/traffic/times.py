@@ -144,7 +144,7 @@ def _date(text: str, day_first: bool, day: datetime = _NO_DATE) -> datetime:
 def _parsed(text: str, day_first: bool, day: datetime) -> datetime:
     """A zone's abbreviation, such as CST, names several zones. It counts as none."""
     try:
-        return parser.parse(
+        date: datetime = parser.parse(
             text,
             default=day,
             dayfirst=day_first and bool(_YEAR_LAST.match(text)),  # dateutil would also swap them in 2026-01-02.
@@ -152,3 +152,4 @@ def _parsed(text: str, day_first: bool, day: datetime) -> datetime:
         )
     except OverflowError:
         raise ValueError(text) from None
+    return date
