@@ -18,4 +18,4 @@ hpa_bench_traffic:
   peak: 30
 
 # At these rates one second has too few requests for a 95th percentile.
-hpa_bench_objective_window: 5s
+hpa_bench_objective_window: 10s

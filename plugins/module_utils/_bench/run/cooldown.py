@@ -11,6 +11,8 @@ from ..model.stages import Stage
 
 # Up to this share above its last level, the load is taken to be at that level. It is the HPA's default tolerance.
 _SAME_LEVEL = 0.1
+# Recorded traffic never lies still. A change within this share of its peak is no fall.
+_NOISE = 0.05
 
 
 def cooldown_warning(stages: list[Stage], spec: Spec) -> str | None:
@@ -29,9 +31,10 @@ def cooldown_warning(stages: list[Stage], spec: Spec) -> str | None:
 def _cooldown(stages: list[Stage]) -> float | None:
     """For how long the load has been at or below its last level when it ends. None if it never was above that."""
     parts = list(_parts(stages))
+    noise = _NOISE * max(highest for _, highest, _ in parts) if stages and stages[-1].curve else 0
     seconds = 0.0
     for duration, highest, _ in reversed(parts):
-        if highest > parts[-1][2] * (1 + _SAME_LEVEL):
+        if highest > parts[-1][2] * (1 + _SAME_LEVEL) + noise:
             return seconds
         seconds += duration
     return None

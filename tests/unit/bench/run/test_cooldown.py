@@ -21,6 +21,10 @@ def test_the_low_end_may_be_several_stages_or_part_of_a_curve():
     assert "ends 0 s after" in cooldown_warning([HIGH, Stage(600, rate=100, to=1)], {})
 
 
+def test_the_noise_of_a_replays_quiet_end_is_no_fall():
+    assert cooldown_warning([Stage(900, rate=50, curve=[[0, 60], [400, 2], [880, 3], [890, 2]])], {}) is None
+
+
 def test_a_load_that_never_falls_asks_for_no_scale_down():
     assert cooldown_warning([Stage(10, rate=2), HIGH], {}) is None
     assert cooldown_warning([], {}) is None
