@@ -37,6 +37,25 @@ argument_specs:
       hpa_bench_local_nodes:
         description: The local cluster's nodes. By default 1.
         type: int
+      hpa_bench_local_max_nodes:
+        description: Let a small node autoscaler of this collection's own grow the local cluster to this
+          many nodes. By default there is none.
+        type: int
+      hpa_bench_local_node_cpu:
+        description: The CPU that each local node offers to pods' requests, such as V(500m). By default
+          all of the machine's.
+        type: raw
+      hpa_bench_local_node_memory:
+        description: The memory that each local node offers, such as V(1Gi). By default all of the machine's.
+        type: raw
+      hpa_bench_local_node_boot_delay:
+        description: The time from the node autoscaler's asking for a node until its kubelet starts. By
+          default 0.
+        type: raw
+      hpa_bench_local_node_idle_time:
+        description: How long a node must be idle before the node autoscaler removes it. By default 30
+          s.
+        type: raw
       hpa_bench_local_images:
         description: Image archives to import into the local cluster.
         type: list
