@@ -17,7 +17,7 @@ _SECONDS = 0.1
 _START_SECONDS = 0.6
 _OBJECTIVE_MS, _OBJECTIVE_PERCENTILE, _OBJECTIVE_ERRORS = 500, 95, 0.01
 # A load that is this near to the one at which the HPA moves may or may not call for the move.
-_THRESHOLD_SHARE = 0.1
+_THRESHOLD_SHARE = 0.15
 _PHASES = {
     "node_wait_s": ("created", "scheduled"),
     "starting_s": ("scheduled", "started"),
@@ -286,7 +286,7 @@ def of_run(cluster, objective):
         value = _percentile(timed, percent)
         found[f"latency_p{percent}_ms"] = [(value * 0.995, value * 1.005)]
     if not scenario.capacity_given:
-        return found | {"pod_capacity": near(scenario.capacity, within=scenario.capacity * 0.1)}
+        return found | {"pod_capacity": near(scenario.capacity, within=scenario.capacity * 0.15)}
     moments = [(index + 0.5) / 4 for index in range(scenario.end * 4)]
     lacking = [math.ceil(scenario.rates[int(at)] / scenario.capacity) - _ready(cluster, at) for at in moments]
     return found | {

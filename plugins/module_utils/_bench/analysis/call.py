@@ -33,8 +33,8 @@ from .zero import first_request, inactive_since, load_stopped
 
 # A reading does not show the load of its own last second.
 _LEAST_AGE_SECONDS = 1
-# By how much the threshold may be off, as CPU a request varies within a run.
-_THRESHOLD_ERROR = 0.15
+# The CPU for a request varies within a run. If the load never crosses the threshold, it is tried this much off.
+_THRESHOLD_ERRORS = (-0.05, 0.05, -0.1, 0.1)
 
 
 def _not_called_for(text: str) -> MissingError:
@@ -118,7 +118,8 @@ class Call:
         """Whether it asks for the move, whatever the replicas were at its time."""
         ready, at = self._timeline.ready, reading.at - ORDER_SECONDS
         if not self._move.up:
-            return reading.ratio * ready.at(at) <= self._due_at_worth + 1e-9
+            # The HPA does not go down for a reading that lacks some of the wanted pods.
+            return reading.ratio * max(ready.at(at), self._timeline.wanted.at(at)) <= self._due_at_worth + 1e-9
         # A pod that has just turned Ready is not in the reading yet.
         counted = min(piece.value for piece in ready.pieces(at - self._autoscaler.max_lag, at))
         return reading.ratio * max(counted, 1) > self._due_at_worth + 1e-9
@@ -176,7 +177,7 @@ class Call:
         timeline, move, reach = self._timeline, self._move, self._response.reach
         self._context.interferences.rule_out_for_decision(move.at, move.at)
         seen = min(self._readings[self._first_calling].at, move.at)
-        end = seen - _LEAST_AGE_SECONDS
+        end = self._measured_until(seen)
         if end <= timeline.start:
             raise _not_called_for("the HPA's readings asked for it before the load began")
         # The start of the load is a rise from nothing.
@@ -189,26 +190,22 @@ class Call:
         # Before a move down, the metric that counts is the last one to fall.
         metric = self._highest_metric(self._first_calling if move.up else max(self._first_calling - 1, 0))
         threshold = self._response.load_worth(self._due_at_worth, metric)
-        called = None if threshold is None else self._crossing(pieces, threshold)
-        if called is None:
-            called = self._crossing_by_reading(pieces, threshold, metric, seen)
-        return called
+        if threshold is not None:
+            thresholds = [threshold, *(threshold * (1 + move.along(error)) for error in _THRESHOLD_ERRORS)]
+        elif self.estimated:
+            raise _not_called_for(f"the run does not show how {metric} follows the load")
+        else:  # The load changed only once.
+            thresholds = [self._context.load.mean(start, end)]
+        for each in thresholds:
+            if (called := self._crossing(pieces, each)) is not None:
+                return called
+        raise _not_called_for("no change of the load explains it")
 
-    def _crossing_by_reading(self, pieces: list[Piece], threshold: float | None, metric: str, seen: float) -> float:
-        """The threshold is unknown, or just missed. The reading shows that it lay within the load of that time."""
-        loads = [piece.value for piece in pieces]
-        if threshold is None:
-            if self.estimated:
-                raise _not_called_for(f"the run does not show how {metric} follows the load")
-        elif not min(loads) * (1 - _THRESHOLD_ERROR) <= threshold <= max(loads) * (1 + _THRESHOLD_ERROR):
-            raise _not_called_for("no change of the load explains it")
-        if self.estimated:
-            start = max(seen - self._response.reach, pieces[0].start)
-            pieces = list(self._context.load.pieces(start, pieces[-1].end))
-        called = self._crossing(pieces, self._context.load.mean(pieces[0].start, pieces[-1].end))
-        if called is None:
-            raise _not_called_for("no change of the load explains it")
-        return called
+    def _measured_until(self, seen: float) -> float:
+        """The latest moment that a reading at `seen` can be of. With slow metrics that is long before it."""
+        later = next((line for line in self._context.record.usage if line["at"] >= seen), None)
+        ends = [pod["until"] + 1 for pod in later["pods"]] if later and self._autoscaler.scales_by_cpu_alone else []
+        return min(seen - _LEAST_AGE_SECONDS, max(ends, default=seen))
 
     def _crossing(self, pieces: list[Piece], threshold: float) -> float | None:
         """The start of the stretch in which the load was furthest beyond the threshold, summed over time.

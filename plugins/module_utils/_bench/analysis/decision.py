@@ -19,18 +19,21 @@ that a change takes to reach a decision: 31 s with the defaults. docs/figures.md
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 
 from ..model.rates import varies
 from ..model.reasons import Code
 from .context import Context
 from .missing import MissingError
-from .steps import Step, jump
+from .response import Response
+from .steps import Step, jump, level
 from .timeline import ORDER_SECONDS
 from .zero import first_request, inactive_since
 
 # A reading has moved with the load if it changed by more than this share of the target. Less may be noise.
 _NOISE = 0.1
+_CHANCE_DEVIATIONS = 2
 INSTANT = 1e-6
 
 
@@ -41,9 +44,10 @@ def _ambiguous(text: str) -> MissingError:
 class Decision:
     """`seen` and `decided` return a moment, or raise the reason why there is none."""
 
-    def __init__(self, context: Context, step: Step) -> None:
+    def __init__(self, context: Context, response: Response, step: Step) -> None:
         self._timeline, self._autoscaler, self._step = context.timeline, context.autoscaler, step
         self._load, self._interferences = context.load, context.interferences
+        self._response = response
         autoscaler = self._autoscaler
         self.start = step.start
 
@@ -74,6 +78,7 @@ class Decision:
         self._interferences.rule_out_for_decision(step.start, seen)
         self._rule_out_ramp("reading")
         self._rule_out_changed_pods(seen)
+        self._rule_out_same_reading(seen)
         if self.first_move is None:
             return seen
         return min(seen, self.decided())  # The status with the reading is written after the move.
@@ -92,6 +97,7 @@ class Decision:
         self._rule_out_backlog(move)
         self._rule_out_ramp("decision")
         self._rule_out_noise(move)
+        self._rule_out_same_move(move)
         return move
 
     def _first_call_to_scale(self, until: float) -> float | None:
@@ -129,7 +135,9 @@ class Decision:
         Example: it rises at 10 s and again at 20 s. A move at 30 s may answer either rise.
         """
         step = self._step
-        since = step.start - self._autoscaler.max_lag
+        # After `max_lag` a change may still show only in part. `_rule_out_same_move` knows better, if it has readings.
+        has_readings = self._response.cpu_load_worth(1) is not None
+        since = step.start - (self._autoscaler.max_lag if has_readings else self._autoscaler.full_lag)
         changes = []
         for before, after in pairwise(self._timeline.record.stages):
             if varies(before) and since < after["at"] <= step.start:
@@ -150,6 +158,16 @@ class Decision:
         still_moving = any(move - autoscaler.max_lag < at < self._earliest for at in self.moves)
         if already_over_target or still_moving:
             raise _ambiguous("the autoscaler was still answering the load before")
+        too_soon = [at for at in self.moves if self.start <= at < self._earliest]
+        if too_soon and self._lacked_metrics(too_soon[-1] - self._delay, too_soon[-1]):
+            raise _ambiguous("the autoscaler had lacked metrics, so its stabilization window did not hold it back")
+
+    def _lacked_metrics(self, start: float, end: float) -> bool:
+        lines = self._timeline.record.hpas
+        return any(
+            line["at"] < end and start < later["at"] and not self._autoscaler.ratios(line)
+            for line, later in pairwise(lines)
+        )
 
     def _rule_out_changed_pods(self, seen: float) -> None:
         """The number of Ready pods must not have moved the reading the same way within `max_lag` before it.
@@ -185,3 +203,38 @@ class Decision:
         ratios = (ratio for at, ratio in autoscaler.readings if step.start < at < until)
         if not any(step.along(ratio - ratio_of_same_load) > _NOISE for ratio in ratios):
             raise _ambiguous("the autoscaler chose to move before its reading showed the change of load")
+
+    # --- What the load before the step would have done, by the pods' CPU readings
+
+    def _rule_out_same_move(self, move: float) -> None:
+        """The load before the step must not call for the move by itself.
+
+        Example: one pod takes 4 requests a second, and a warm-up of 11 is followed by 15. A move to 3 pods may answer
+        the warm-up, which the metrics had yet to show. A move to 4 answers the step.
+        """
+        wanted, tolerance = self._timeline.wanted, self._autoscaler.tolerance(up=self._step.up)
+        before, after = wanted.at(move - INSTANT), wanted.at(move)
+        pods = max(before * (1 + tolerance), after - 1) if self._step.up else min(before * (1 - tolerance), after)
+        if self._load_before_reaches(pods):
+            raise _ambiguous("the load before would have led to the same move")
+
+    def _rule_out_same_reading(self, seen: float) -> None:
+        """Nor must it lead to the reading by itself, over the pods that the reading may be of."""
+        ratio = next(ratio for at, ratio in self._autoscaler.readings if at == seen)
+        pods = max(self._timeline.ready.at(seen - ORDER_SECONDS), 1)
+        if seen - self.start < self._response.reach and self._load_before_reaches(ratio * pods):
+            raise _ambiguous("the load before would have led to the same reading")
+
+    def _load_before_reaches(self, pods: float) -> bool:
+        """Whether that load may be worth that many pods: at least so many before a rise, at most before a fall."""
+        step, threshold = self._step, self._response.cpu_load_worth(pods)
+        load = level(step.before)
+        if threshold is None or not load:
+            return False
+        margin = load * _NOISE
+        if self._arrives_by_chance():  # Their count in a reading's window has its root as standard deviation.
+            margin += _CHANCE_DEVIATIONS * math.sqrt(load / self._autoscaler.resolution)
+        return step.along(load - threshold) > -margin
+
+    def _arrives_by_chance(self) -> bool:
+        return any("arrivals" in stage for stage in self._timeline.record.stages if stage["at"] <= self.start)

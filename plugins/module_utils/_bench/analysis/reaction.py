@@ -29,6 +29,7 @@ from .context import Context
 from .decision import INSTANT, Decision
 from .missing import MissingError, Reasons
 from .pods import Life, Mark
+from .response import Response
 from .steps import Step, describe_load
 from .timeline import ORDER_SECONDS
 
@@ -61,10 +62,10 @@ def arrival(steps: list[StepSummary]) -> Figure:
 
 
 class Reaction:
-    def __init__(self, context: Context, step: Step) -> None:
+    def __init__(self, context: Context, response: Response, step: Step) -> None:
         self.step = step
         self._context, self._timeline = context, context.timeline
-        self.decision = Decision(context, step)
+        self.decision = Decision(context, response, step)
         # What follows this, such as the pods of a rollout, is not the step's doing.
         self._interference = context.interferences.first_within(self.decision.first_move or step.end, step.end)
         self._own_until = self._interference.at - ORDER_SECONDS if self._interference else step.end
@@ -202,8 +203,10 @@ class Reaction:
             self._rule_out_interference()
             text = "the autoscaler had not finished scaling down when the step ended"
             raise MissingError(Code.SCALE_DOWN_UNFINISHED, text)
-        since_last_move = timeline.existing.pieces(self.decision.moves[-1], timeline.end)
-        gone = next((piece.start for piece in since_last_move if piece.value <= wanted), None)
+        # The autoscaler may have gone too far down, and come back since.
+        lowered_at = self.decision.moves[-1]
+        since_last_move = timeline.existing.pieces(lowered_at, timeline.end)
+        gone = next((piece.start for piece in since_last_move if piece.value <= timeline.wanted.at(lowered_at)), None)
         timeline.require_watch("pod", decided, gone or timeline.end)
         last_move = max(move.at for move in self._context.moves if move.at < step.end)
         if gone is None or max(gone, last_move) > self._own_until:

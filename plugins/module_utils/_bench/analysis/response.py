@@ -62,12 +62,20 @@ class Response:
         answers_a_pod = statistics.median(each.answers_a_second / (each.worth - base) for each in nearest)
         return (pods - base) * answers_a_pod / self._answers_per_load
 
+    def cpu_load_worth(self, pods: float) -> float | None:
+        """The same for CPU, and only if the pods' own readings tell."""
+        return self.load_worth(pods, self._context.cpu.name) if self._usage_samples else None
+
+    @cached_property
+    def _usage_samples(self) -> list[_Sample]:
+        return list(self._of_usage()) if self._context.cpu.target else []
+
     def _fit(self, metric: str) -> tuple[float, list[_Sample]]:
         """The pods' own CPU readings are better than the HPA's, since they say which seconds they are of."""
         timeline, cpu = self._timeline, self._context.cpu
         ratios = ((line["at"], self._context.autoscaler.ratios(line).get(metric)) for line in timeline.record.hpas)
         worths = [(at, ratio * timeline.ready.at(at)) for at, ratio in ratios if ratio is not None]
-        samples = list(self._of_usage()) if metric == cpu.name and cpu.target else []
+        samples = self._usage_samples if metric == cpu.name else []
         samples = samples or list(self._of_readings(worths))
 
         base = next((worth for at, worth in reversed(worths) if at <= timeline.start), 0)

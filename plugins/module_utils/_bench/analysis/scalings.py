@@ -50,9 +50,9 @@ class ScalingSummary(Explained):
     phases: dict[str, float | None]  # Those of its direction, in order.
 
 
-def find_scalings(context: Context, decisions: Sequence[Decision]) -> list[Scaling]:
+def find_scalings(context: Context, response: Response, decisions: Sequence[Decision]) -> list[Scaling]:
     """`decisions` are those of the steps. The points of a curve are too small and too close to be told apart."""
-    response, moved = Response(context), MovedPods(context.timeline, context.lives)
+    moved = MovedPods(context.timeline, context.lives)
     by_first_move = {each.first_move: each for each in decisions} if len(decisions) <= MAX_CLEAN_STEPS else {}
     return [
         Scaling(context, move, Call(context, response, move, by_first_move.get(move.at)), moved)

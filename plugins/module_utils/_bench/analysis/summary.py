@@ -18,6 +18,7 @@ from .nodes import NewNodes, NodeScaling, NodeSummary
 from .overall import Interval, Overall, RunFigures
 from .pods import PodSummary, summarise_pod
 from .reaction import Reaction, StepSummary
+from .response import Response
 from .scaling_metric import MetricSummary
 from .scalings import ScalingSummary, find_scalings
 from .steps import LoadShape
@@ -72,9 +73,10 @@ def summarise(timeline: Timeline, given: Criteria | None = None) -> Summary:
     context = Context(timeline, objective)
 
     run = Overall(context, criteria).summary()
-    reactions = [Reaction(context, step) for step in context.steps]
+    response = Response(context)
+    reactions = [Reaction(context, response, step) for step in context.steps]
     steps = [reaction.summary() for reaction in reactions]
-    scalings = find_scalings(context, [reaction.decision for reaction in reactions])
+    scalings = find_scalings(context, response, [reaction.decision for reaction in reactions])
     scaling_summaries = [scaling.summary() for scaling in scalings]
     worst = Worst(context, scalings, scaling_summaries)
     worst_figures, why_not_worst = worst.summary(), worst.reasons.explained()
