@@ -40,5 +40,6 @@ def run() -> bool:
 
     wrong = [claim for claim in claims if claim.is_wrong]
     present = sum(claim.value is not None for claim in claims)
+    print(f"Wrong in disturbed runs: {sum(claim.disturbed for claim in wrong)}")
     print(f"In {len(SEEDS):,} runs, {len(wrong)} of {present:,} present figures are wrong (limit 0)", *wrong, sep="\n")
     return not wrong

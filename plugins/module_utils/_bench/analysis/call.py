@@ -19,6 +19,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
+from itertools import takewhile
 
 from ..model.reasons import Code
 from .autoscaler import Reading
@@ -90,7 +91,16 @@ class Call:
         if self._step and doubt and called >= self._step.start:
             raise doubt
         self._context.interferences.rule_out_for_decision(called, self._move.at)
+        self._rule_out_earlier_answer(called)
         return called
+
+    def _rule_out_earlier_answer(self, called: float) -> None:
+        """Example: the HPA goes from 1 pod to 2, back on a low reading, and to 2 again. Only the first has a lag."""
+        move, moves = self._move, self._context.moves
+        first = bisect_right(moves, called, key=lambda each: each.at)
+        for earlier in takewhile(lambda each: each.at < move.at, moves[first:]):
+            if earlier.up == move.up and move.along(earlier.after - move.before) > 0:
+                raise _not_called_for("an earlier scaling had answered that change of the load")
 
     def _called_keda(self) -> float:
         """From zero the first request calls for the move, and to zero the end of the load."""
@@ -121,8 +131,11 @@ class Call:
             # The HPA does not go down for a reading that lacks some of the wanted pods.
             return reading.ratio * max(ready.at(at), self._timeline.wanted.at(at)) <= self._due_at_worth + 1e-9
         # A pod that has just turned Ready is not in the reading yet.
-        counted = min(piece.value for piece in ready.pieces(at - self._autoscaler.max_lag, at))
-        return reading.ratio * max(counted, 1) > self._due_at_worth + 1e-9
+        since = max(at - self._autoscaler.max_lag, min(self._timeline.start, at))
+        counted = min(piece.value for piece in ready.pieces(since, at))
+        # The tolerance applies to the replicas of the reading's time, which a policy may have kept below its wish.
+        replicas_then = min(self._timeline.wanted.at(at), self._move.before)
+        return reading.ratio * max(counted, 1) > max(self._move.before, replicas_then * (1 + self._tolerance)) + 1e-9
 
     @cached_property
     def _last_calling(self) -> int:

@@ -135,9 +135,11 @@ class Decision:
         Example: it rises at 10 s and again at 20 s. A move at 30 s may answer either rise.
         """
         step = self._step
-        # After `max_lag` a change may still show only in part. `_rule_out_same_move` knows better, if it has readings.
-        has_readings = self._response.cpu_load_worth(1) is not None
-        since = step.start - (self._autoscaler.max_lag if has_readings else self._autoscaler.full_lag)
+        autoscaler = self._autoscaler
+        since = step.start - autoscaler.max_lag
+        # Slow metrics may still show only a part of a change by then. Given CPU readings, `_rule_out_same_move` tells.
+        if autoscaler.resolution > autoscaler.sync_period and self._response.cpu_load_worth(1) is None:
+            since = step.start - autoscaler.full_lag
         changes = []
         for before, after in pairwise(self._timeline.record.stages):
             if varies(before) and since < after["at"] <= step.start:

@@ -19,6 +19,8 @@ from .requests import offered_in
 
 # A load tells something once it has lasted this long. A queue hides an overload for a few seconds.
 _HOLD_SECONDS = 10
+# The capacity is less than a load that was too much, so that load demands another pod.
+_JUST_BELOW = 0.9999
 
 
 class Bounds(NamedTuple):
@@ -46,7 +48,7 @@ def capacity_by_objective(context: Context) -> Bounds:
             served.append(statistics.fmean(loads[held]))
         # Only a breach's beginning counts. Later the pods also work off what has queued.
         elif all(outside[held]) and (first == 0 or not outside[first - 1]):
-            missed.append(max(loads[held]))
+            missed.append(max(loads[held]) * _JUST_BELOW)
 
     low = max(served, default=0)
     if not low:

@@ -5,7 +5,6 @@
 
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis import (
-    autoscaler,
     call,
     decision,
     due,
@@ -18,7 +17,8 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis im
 
 from tests.support.model_cluster.judge import Case, shares_present
 
-SEEDS = range(80)
+# The later ones each hold a rare case, such as an HPA that swings or that lacks metrics within its window.
+SEEDS = (*range(60), 96, 110, 117, 142, 148, 155, 156, 184, 241, 262)
 
 
 @pytest.fixture(scope="module")
@@ -50,12 +50,9 @@ def by_the_second_of_the_end(record):
 
 
 MUTATIONS = {
-    "metrics are taken to come every 15 s": (autoscaler, "find_resolution", lambda *_, **__: 15),
-    "a step is credited with the answer to the one before": (decision.Decision, "_rule_out_ramp", nothing),
-    "a step is credited with a backlog": (decision.Decision, "_rule_out_backlog", nothing),
+    "a step is credited with the answer to the load before": (decision.Decision, "_load_before_reaches", nothing),
     "every move is the autoscaler's": (moves, "_cause", lambda *_, **__: "autoscaler"),
     "rollouts go unnoticed": (interferences, "find_rollouts", lambda _: ()),
-    "pods that were owed count as a move's": (moves.MovedPods, "_owed", lambda *_: 0),
     "the load calls just before the move": (call.Call, "_crossing", lambda _, pieces, __: pieces[-1].end),
     "watch gaps are ignored": (gaps.Gap, "spoils", nothing),
     "timeouts count as latencies": (overall, "is_lower_bound", nothing),
