@@ -296,7 +296,9 @@ job_templates:
           - variable: hpa_bench_objective_metric_limit
             question_name: That metric's limit
             question_description: The highest value that is within the objective.
-            type: text
+            type: float
+            min: 0
+            max: 1000000000000
             required: false
           - variable: hpa_bench_capacity_by
             question_name: A pod's capacity

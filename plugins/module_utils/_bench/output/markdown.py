@@ -12,7 +12,7 @@ _MARKUP = re.compile(
     [\\`*\[\]<>|~&$\#]
     | (?<![^\W_])_ | _(?![^\W_])       # Within a word an underscore is plain.
     | :(?=//) | (?<=www)\.             # An address would become a link.
-    | ^[-+=] | (?<=\d)[.)](?=\ |$)     # At the start of a line these begin a list or underline a heading.
+    | ^[-+=]                           # At the start of a line these begin a list or underline a heading.
     """,
     re.VERBOSE | re.IGNORECASE,
 )
