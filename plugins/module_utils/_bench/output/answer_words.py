@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..model import figures, words
 from ..tune.answer import Answer, measured, progress_of
 from ..tune.results import Choice, Tuning
-from ..tune.trials import Planned, Progress, Trial, meets_objective
+from ..tune.trials import Change, Planned, Progress, Trial, meets_objective
 
 _COST_UNITS = {"core_hours_per_month": "core-hours a month", "pod_seconds": "pod-seconds"}
 _HEADLINES = {
@@ -42,7 +42,20 @@ def headline(answer: Answer) -> str:
         saving = tuning["saving"] or 0
     share = f"{'a predicted ' if is_predicted else ''}{abs(saving):.0%}"
     gain = f"to save {share}" if saving > 0 else f"to meet the objective, at {share} more cost"
-    return f"Change {words.count(len(choice['differences']), 'setting')} {gain}"
+    doubt = ", which may be noise" if saving > 0 and costs_overlap(answer) else ""
+    return f"Change {words.count(len(choice['differences']), 'setting')} {gain}{doubt}"
+
+
+def costs_overlap(answer: Answer) -> bool:
+    """Whether the measured saving is so small that a real run of the recommendation cost as much as a current one."""
+    tuning, progress = answer["tuning"], progress_of(answer)
+    if not (tuning and tuning["recommendation"]) or (answer["measured_saving"] or 0) <= 0:
+        return False
+
+    def costs(change: Change) -> list[float]:
+        return [cost for trial in progress.usable(change) if (cost := trial["figures"][tuning["cost_figure"]])]
+
+    return max(costs(tuning["recommendation"]["change"])) >= min(costs({}))
 
 
 def lead(answer: Answer) -> list[str]:
@@ -85,7 +98,8 @@ def _saving(answer: Answer, tuning: Tuning, choice: Choice, progress: Progress) 
     saving = answer["measured_saving"]
     if before and after and saving is not None:
         costs = before.median, after.median
-        source = f"From real runs. The model predicted {_more_or_less(predicted)}."
+        overlap = ", whose costs overlap" if costs_overlap(answer) else ""
+        source = f"From real runs{overlap}. The model predicted {_more_or_less(predicted)}."
     else:
         saving, costs = predicted, (tuning["current"]["cost"], choice["cost"])
         source = "Predicted by the model."
@@ -106,17 +120,17 @@ def _sureness(answer: Answer, tuning: Tuning, choice: Choice, proofs: list[Trial
     if not proofs:
         return Part("How sure that is", "Not proven", [_why_unproven(answer, choice), simulated])
     met = sum(meets_objective(trial, tuning) for trial in proofs)
-    lines = [f"met the objective. {_outside(proofs)}"]
+    lines = [f"met the objective.{_outside(proofs)}"]
     current = progress_of(answer).usable({})
     if choice["change"] and current:
         of_current = sum(meets_objective(trial, tuning) for trial in current)
-        lines.append(f"With the current settings {of_current} of {len(current)} did. {_outside(current)}")
+        lines.append(f"With the current settings {of_current} of {len(current)} did.{_outside(current)}")
     return Part("How sure that is", f"{met} of {words.count(len(proofs), 'real run')}", [*lines, simulated])
 
 
 def _outside(trials: Sequence[Trial]) -> str:
     worst = max(trial["figures"]["outside_objective_s"] or 0 for trial in trials)
-    return f"The time outside it was up to {words.amount(worst, 's')}." if worst else "None ever left it."
+    return f" The time outside it was up to {words.amount(worst, 's')}." if worst else ""
 
 
 def _why_unproven(answer: Answer, choice: Choice) -> str:
@@ -152,5 +166,5 @@ def coming(run: Planned, progress: Progress) -> str:
     return f"Next is {'the recommendation again' if progress.usable(run['change']) else 'the recommendation'}."
 
 
-def settings(change: dict[str, object]) -> str:
+def settings(change: Change) -> str:
     return ", ".join(f"{name}={words.setting(value)}" for name, value in change.items())

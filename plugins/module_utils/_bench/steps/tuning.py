@@ -26,10 +26,11 @@ def choose_next_run(context: Context) -> Result:
         return {**earlier, "secret": True}
 
     stored, clock = stored_answer(context), context.task.clock
-    first_began = context.result_of("deploy")["first_began"]
+    first_began: float = context.result_of("deploy")["first_began"]
     progress = progress_of(stored) if stored else Progress()
     summary = summarise(Timeline(Record.read(Path(context.run.run_dir or ""))))
-    progress.trials.append(trials.trial_of(planned[-1], summary, clock.now() - earlier.get("at", first_began)))
+    began: float = earlier.get("at") or first_began
+    progress.trials.append(trials.trial_of(planned[-1], summary, clock.now() - began))
     runs_left = len(context.plan.runs) - len(planned)
     if trials.needs_search(progress, runs_left):
         _search(context, progress)

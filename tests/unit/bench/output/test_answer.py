@@ -11,6 +11,7 @@ CUT_SHORT = trial({}, 800, lower_bounds=["money_per_month"])
 NO_FIT = {"reason": "A database limits it.", "helpful_change": None}
 CASES = [
     (answer(PROVEN, tuning()), "proven", "Change 2 settings to save 35%", "350.00 EUR a month"),
+    (answer([FIRST, PROVEN[1], trial({}, 600)], tuning()), "proven", "20%, which may be noise", "costs overlap"),
     (answer([CUT_SHORT, PROVEN[1]], tuning()), "proven", "save a predicted 30%", "not known in full"),
     (answer([trial({}, 500, 9), PROVEN[1]], tuning()), "proven", "at 28% more cost", "current settings 0 of 1 did"),
     (answer([FIRST], tuning(), may_change=False), "unproven", "a predicted 30%", "allow_hpa_changes=true"),

@@ -46,12 +46,21 @@ def settings(timeline: Timeline) -> Facts:
     given = timeline.record.header["settings"]
     facts = {name: value for name, value in sorted(given.items()) if name not in _HIDDEN_SETTINGS}
     facts["stages"] = "\n".join(map(_stage, facts.get("stages") or ()))
+    facts["requests"] = "\n".join(map(_request, facts.get("requests") or ()))
     facts["traffic"] = dig(given, "traffic", "read_as")
     return _stated(facts)
 
 
 def _stated(facts: Facts) -> Facts:
     return {name: value for name, value in facts.items() if value not in (None, "", [], {})}
+
+
+def _request(request: Mapping[str, Any]) -> str:
+    """Such as `search: GET /search, weight 4`."""
+    others = (
+        f"{key} {words.setting(value)}" for key, value in request.items() if key not in ("name", "method", "path")
+    )
+    return ", ".join((f"{request.get('name')}: {request.get('method', 'GET')} {request.get('path', '')}", *others))
 
 
 def _pairs(amounts: Mapping[str, Any]) -> str:

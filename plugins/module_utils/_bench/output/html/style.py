@@ -63,7 +63,7 @@ figure { margin: 10px 0 0; break-inside: avoid; }
 figcaption, .head { display: flex; flex-wrap: wrap; gap: 0 18px; justify-content: space-between;
   align-items: baseline; font-size: 13px; color: var(--soft); }
 .head h2, .head h3, figcaption b { color: var(--ink); } figcaption b { font-size: 14px; }
-.legend { display: flex; flex-wrap: wrap; gap: 0 14px; }
+.legend { display: flex; flex-wrap: wrap; gap: 0 14px; font-size: 13px; color: var(--soft); }
 .legend i { display: inline-block; margin-right: 6px; vertical-align: middle; }
 .line { width: 18px; border-top: 2px solid; } .line.dot { border-top-style: dotted; }
 .line.dash { border-top-style: dashed; }

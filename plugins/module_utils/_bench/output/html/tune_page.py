@@ -50,6 +50,8 @@ def tune_page(answer: Answer) -> str:
     tuning = answer["tuning"]
     sides = list(_sides(answer, tuning)) if tuning else []
     tone = _TONES.get(answer["outcome"], "warn")
+    if tone == "good" and answer_words.costs_overlap(answer):
+        tone = "warn"
     return render(
         TEMPLATE,
         [],
