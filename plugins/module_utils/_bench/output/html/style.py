@@ -130,6 +130,7 @@ thead small { font-weight: 400; }
 th .patch, td .patch { margin-right: 5px; }
 td:has(> .stack) { width: 20%; vertical-align: middle; }
 .number { text-align: right; } .tight { white-space: nowrap; } .name { overflow-wrap: anywhere; }
+@media screen and (min-width: 901px) { .stacks th.name { min-width: 170px; } }
 .tall { max-height: 460px; margin-top: 10px; overflow: auto; }
 .facts, .wide { table-layout: fixed; } .facts th { width: 46%; }
 .facts td, .wide td { overflow-wrap: anywhere; } .facts td { white-space: pre-line; }
