@@ -77,8 +77,6 @@ def make_plan(playbook: Playbook, *, teardown: bool = False, is_tuning: bool = F
         for swept in series.combinations(shared.series, DECLARED)
     ]
     plan = Plan(variants, _runs(variants), is_tuning)
-    if is_tuning:
-        tuning.check_load(plan.settings)
     if not teardown:
         plan = _with_checked_thresholds(plan)
     plan.settings.provider.check(plan.settings.cluster_spec, playbook, teardown=teardown)

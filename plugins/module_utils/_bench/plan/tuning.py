@@ -32,16 +32,6 @@ def for_tuning(given: Mapping[str, Any]) -> dict[str, Any]:
     return {"tail_timeout": _TAIL_SECONDS, **given, "repeats": max(_RUNS, 2 * settings.series.repeats)}
 
 
-def check_load(settings: Settings) -> None:
-    """Users send less as the service slows down, which the model does not describe."""
-    load = settings.load
-    if not (load.traffic or load.stages) or any("users" in stage for stage in load.stages or ()):
-        raise InputError(
-            f"hpa_tune.yml needs a rate of requests, not a number of users. Give {PREFIX}stages with rate, "
-            f"{PREFIX}traffic, or a profile such as step."
-        )
-
-
 def changed_variant(current: Variant, change: Mapping[str, Any]) -> Variant:
     """The change goes over the user's own settings, as `changed_spec` puts it over the HPA that those made."""
     settings, values = current.settings, dict(change)

@@ -101,7 +101,6 @@ def test_it_stops_when_no_run_would_add_to_the_answer(tmp_path, change, purposes
         ({"resume": True, "run_id": "r"}, "cannot resume"),
         (DEPLOYED | {"tune": {"vary": ["cpu_request"]}}, "changes only the HPA"),
         ({"tune": {"margins": "5%"}}, "Did you mean margin"),
-        ({"profile": "rampup"}, "needs a rate"),
     ],
 )
 def test_what_cannot_be_tuned_is_refused_before_any_run(tmp_path, settings, message):
