@@ -130,8 +130,12 @@ class Step:
         self.end = next_change(scenario, stage)
         self._without = Cluster(scenario.without(stage, self.end))
         own = [move for move in cluster.moves if move.basis and move.up == self.up and self.start < move.at < self.end]
-        answers = (move for move in own if _along(self.up, move.after - _wanted(self._without, move.at)) > 0)
-        self.decision = next(answers, None)
+        answers = [move for move in own if _along(self.up, move.after - _wanted(self._without, move.at)) > 0]
+        self.decision = answers[0] if answers else None
+        # The step called for its answers until the HPA first turned back, even if they went too far.
+        later = (move for move in cluster.moves if answers and move.at > answers[0].at)
+        turned_at = next((move.at for move in later if move.up != self.up), math.inf)
+        self.called_for = [move for move in answers if move.at < turned_at]
         self._moves = own[own.index(self.decision) :] if self.decision else []
 
     def figures(self, objective):
@@ -199,7 +203,7 @@ def of_scaling(cluster, move, steps):
         "deciding_s": [],
     }
     if move.basis and move.basis.ratio is not None:
-        calls = [(step.start - _SECONDS, step.start + _SECONDS) for step in steps if step.decision is move]
+        calls = [(step.start - _SECONDS, step.start + _SECONDS) for step in steps if move in step.called_for]
         calls += near(*_calls(cluster, move), within=1.1)
         found["lag_s"] = [(move.at - high, move.at - low) for low, high in calls]
         found["deciding_s"] = near(*(move.at - sync.at for sync in _asking(cluster, move)))

@@ -88,7 +88,8 @@ class Breaches:
         spans = self.within(start, end)
         if not spans:
             raise MissingError(Code.NEVER_LEFT_OBJECTIVE, "the workload never left the objective")
-        longest = max(spans, key=lambda span: round(span.seconds, 3))
+        # Of breaches with as many seconds the first counts, though `start` may have cut a little off it.
+        longest = max(spans, key=lambda span: round(span.seconds))
         recovered = self.first_recovery(longest.start, end)
         if recovered is None:
             raise MissingError(Code.NOT_RECOVERED, self._why_no_recovery(start, end))

@@ -18,7 +18,7 @@ from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis im
 from tests.support.model_cluster.judge import Case, shares_present
 
 # The later ones each hold a rare case, such as an HPA that swings or that lacks metrics within its window.
-SEEDS = (*range(60), 96, 110, 117, 142, 148, 155, 156, 184, 241, 262)
+SEEDS = (*range(60), 96, 110, 117, 142, 148, 155, 156, 184, 241, 262, 496)
 
 
 @pytest.fixture(scope="module")
