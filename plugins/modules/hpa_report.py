@@ -12,7 +12,7 @@ description:
     and shows a short table. It needs no cluster, and works on the record of a run that was killed.
   - An invalid run does not fail the task. Look at RV(summary).
 author: scalebench.kube maintainers
-requirements: [kubernetes, plotly, Jinja2]
+requirements: [kubernetes, numpy, plotly, Jinja2]
 extends_documentation_fragment: [scalebench.kube.objective]
 attributes:
   check_mode:
@@ -147,7 +147,7 @@ MODULE = Module(
         **options_of(Criteria),
     },
     run,
-    requires=("kubernetes", "plotly", "jinja2"),
+    requires=("kubernetes", "numpy", "plotly", "jinja2"),
 )
 
 

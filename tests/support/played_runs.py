@@ -36,7 +36,8 @@ def lines_of(*, stages=STEP, target=70, least=1, most=12, windows=(0, 60), seed=
         hang=None,
         gaps=(),
     )
-    return record_of(cluster(replace(scenario, **more)))
+    node = {"cpu": "4", "machine_type": None, "zone": None, "pool": None}
+    return [node | line if line["type"] == "node" else line for line in record_of(cluster(replace(scenario, **more)))]
 
 
 def stored(directory, **options):

@@ -18,6 +18,7 @@ from ..analysis.timeline import Timeline
 from ..model.lines import LifecycleLine
 from ..model.objective import Criteria
 from ..model.record import FILE_NAME, Record, RecordWriter
+from ..tune.advice import add_advice
 from . import files, markdown, samples, summary_md
 from .html import links
 from .html.run_page import run_page
@@ -51,6 +52,7 @@ def report(
         _add_lifecycle(record, directory, lifecycle, task)
     timeline = Timeline(record)
     summary = summarise(timeline, given)
+    add_advice(timeline, summary, task)
     metadata = run_metadata(timeline, valid=summary["valid"])
     headline = list(samples.headline(timeline, summary))
 

@@ -6,6 +6,7 @@ import math
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -57,9 +58,10 @@ class Space:
         rng, wanted = random.Random(0), self.settings.candidates
         combined = (_merged(rng.choice(axis) for axis in axes) for _ in range(20 * wanted))
         found: dict[str, Change] = {"{}": {}}
-        for change in (*singles, *combined):
-            if len(found) < wanted and self.allows(change):
-                found.setdefault(repr(change), change)
+        for change in filter(self.allows, chain(singles, combined)):
+            found.setdefault(repr(change), change)
+            if len(found) == wanted:
+                break
         return list(found.values())
 
     def allows(self, change: Change) -> bool:

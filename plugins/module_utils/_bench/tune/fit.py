@@ -80,7 +80,7 @@ def unusable(timeline: Timeline, summary: Summary) -> str | None:
         return "no request succeeded"
     if (summary["coverage"] or 0) < MIN_COVERAGE or summary["pod_seconds"] is None:
         return "its watches were disconnected for too long"
-    return None if subject and subject.get("hpa") else "its record has no HPA"
+    return None if dig(subject, "hpa", "maxReplicas") else "its record has no HPA"
 
 
 def fit(runs: Sequence[Observed], notes: Sequence[str] = ()) -> Model:

@@ -45,15 +45,14 @@ class Fleet:
         return self.ready[: self.depth] <= np.float32(now - self._lifecycle.routing)
 
     def scale(self, now: float, replicas: Array) -> Slots:
-        """Returns the pods that were added or removed."""
+        """Returns the pods that were removed."""
         added, removed = _between(self.replicas, replicas), _between(replicas, self.replicas)
         if added[0].size:
             self._add(now, added)
         if removed[0].size:
             self._remove(now, removed)
         self.replicas, self.peak, self.depth = replicas, np.maximum(self.peak, replicas), int(replicas.max())
-        pods, draws, hpas = map(np.concatenate, zip(added, removed, strict=True))
-        return pods, draws, hpas
+        return removed
 
     def pod_seconds(self) -> Array:
         """For each span. The pods that are left count until its end."""

@@ -54,7 +54,10 @@ class Queues:
         self._waiting[slots] = 0
 
     def step(self, now: float, seconds: float, planned: Array, is_random: bool, is_users: bool) -> Step:
-        """Serve the seconds from `now` on. `planned` has the requests of each draw."""
+        """Serve the seconds from `now` on. `planned` has the requests of each draw.
+
+        A search spends most of its time here, so the large arrays are changed in place.
+        """
         serving = self._fleet.serving(now + seconds / 2).astype(np.float32)
         pods = serving.sum(axis=0)
         sent = planned / np.maximum(self._serving.latency + self._mean_wait, 1) if is_users else planned
@@ -62,14 +65,16 @@ class Queues:
         starting_up = self._starting_up(now, serving)
 
         waiting = self._waiting[: self._fleet.depth]
-        offered = waiting + self._arrivals(each, serving, pods)
-        answered = np.minimum(offered, self._capacity_of(starting_up) * np.float32(seconds))
-        left = offered - answered
+        left = self._arrivals(each, serving, pods)
+        left += waiting
+        answered = np.minimum(left, self._capacity_of(starting_up) * np.float32(seconds))
+        left -= answered
         refused: Array | float = 0
         if self._serving.queue_limit < NEVER:
             refused = np.maximum(left - self._serving.queue_limit, 0).sum(axis=0)
             left = np.minimum(left, np.float32(self._serving.queue_limit))
-        too_long = waiting + left > 2 * self._capacity * np.float32(self._serving.patience)
+        waiting += left  # Twice the mean queue of these seconds.
+        too_long = waiting > 2 * self._capacity * np.float32(self._serving.patience)
         waiting[:] = left
 
         queued_share = too_long.sum(axis=0, dtype=np.int16) / pods
@@ -83,9 +88,10 @@ class Queues:
 
     def _arrivals(self, each: Array, serving: Array, pods: Array) -> Array:
         """A proxy picks a pod at random. This has the mean and the variance of that, and the exact total."""
-        luck = serving * self._rng.standard_normal((*serving.shape[:2], 1), np.float32)
-        spread = np.sqrt(each)
-        arrivals: Array = luck * spread + serving * (each - spread * luck.sum(axis=0) / pods)
+        luck, spread = self._rng.standard_normal(serving.shape[:2], np.float32), np.sqrt(each)
+        arrivals: Array = luck[:, :, None] * spread
+        arrivals += each - spread * np.einsum("pdh,pd->dh", serving, luck) / pods
+        arrivals *= serving
         return arrivals
 
     def _starting_up(self, now: float, serving: Array) -> Array | None:
@@ -120,7 +126,8 @@ class Queues:
     def _cpu_seconds(self, answered: Array, serving: Array, starting_up: Array | None, seconds: float) -> Array | None:
         if self._service.work is None:
             return None
-        used: Array = answered * self._cpu_per_request + serving * np.float32(self._work.idle * seconds)
+        used: Array = answered * self._cpu_per_request
+        used += serving * np.float32(self._work.idle * seconds)
         if starting_up is not None:
             used += starting_up * np.float32(self._work.start_up * seconds)
         return used

@@ -12,7 +12,7 @@ from bisect import bisect_left
 import numpy as np
 
 from . import rules
-from .fleet import Fleet, Slots
+from .fleet import Fleet
 from .queues import Step
 from .rules import Array, Groups
 from .service import NEVER, Cycles, Signal
@@ -22,27 +22,28 @@ _SHORTEST_FIRST_WINDOW = 10
 
 
 class CpuReadings:
+    """The times of samples and scrapes are the same for all HPAs, by pod and draw. Only the CPU differs.
+
+    A pod that takes an earlier one's place inherits its samples. That does no harm: they are from before it was Ready.
+    """
+
     def __init__(self, cycles: Cycles, fleet: Fleet, now: float, rng: np.random.Generator) -> None:
         self._cycles, self._fleet, self._rng = cycles, fleet, rng
         shape = fleet.ready.shape
         self._used, self._sampled, self._scraped, self._millicores = (np.zeros(shape, np.float32) for _ in range(4))
-        self._scraped_at, self._window_start = (np.full(shape, -NEVER, np.float32) for _ in range(2))
-        self._sampled_at = np.full(shape[:2], now, np.float32)
+        self._sampled_at, self._scraped_at, self._window_start = (np.full(shape[:2], now, np.float32) for _ in range(3))
+        self._read_if_started_before = np.full(shape[:2], -NEVER, np.float32)
         self._next_sample = now + rng.uniform(0, 1.5 * cycles.housekeeping, shape[:2])
         self._next_scrape = now + rng.uniform(0, cycles.scrape, shape[1])
-
-    def forget(self, slots: Slots) -> None:
-        self._used[slots] = self._sampled[slots] = 0
-        self._scraped_at[slots] = self._window_start[slots] = -NEVER
 
     def add(self, now: float, seconds: float, cpu_seconds: Array) -> None:
         """Take the CPU that each pod used in the seconds until `now`."""
         self._used[: len(cpu_seconds)] += cpu_seconds
         self._sample(np.minimum(self._next_scrape, now), now, seconds, cpu_seconds)
-        draws = np.flatnonzero(self._next_scrape <= now)
-        if draws.size:
-            self._scrape(draws)
-            self._next_scrape[draws] = np.maximum(self._next_scrape[draws] + self._cycles.scrape, now)
+        is_due = self._next_scrape <= now
+        if is_due.any():
+            self._scrape(is_due)
+            self._next_scrape[is_due] = np.maximum(self._next_scrape[is_due] + self._cycles.scrape, now)
             self._sample(now, now, seconds, cpu_seconds)
 
     def _sample(self, until: Array | float, now: float, seconds: float, cpu_seconds: Array) -> None:
@@ -54,29 +55,25 @@ class CpuReadings:
         pod, draw, later = pod[in_use], draw[in_use], ((now - at[in_use]) / seconds).astype(np.float32)
         self._sampled[pod, draw] = self._used[pod, draw] - cpu_seconds[pod, draw] * later[:, None]
 
-    def _scrape(self, draws: Array) -> None:
-        due = np.s_[: self._fleet.depth, draws]
-        started, cpu = self._fleet.started[due], self._sampled[due]
-        earlier_at, earlier_cpu = self._scraped_at[due], self._scraped[due]
-        at = np.maximum(self._sampled_at[due][:, :, None], started)  # A container is first sampled as it starts.
-        is_new = (at > earlier_at) & (started <= self._next_scrape[draws, None].astype(np.float32))
-        self._scraped_at[due], self._scraped[due] = np.where(is_new, at, earlier_at), np.where(is_new, cpu, earlier_cpu)
-
-        age = at - started
-        is_young = (age >= _SHORTEST_FIRST_WINDOW) & (age < self._cycles.scrape)
-        start = np.where(is_young, started, earlier_at)
-        cores = (cpu - earlier_cpu * ~is_young) / np.maximum(at - start, 1e-3)
-        self._millicores[due] = np.where(is_new, np.ceil(np.maximum(cores, 0) * 1000), self._millicores[due])
-        self._window_start[due] = np.where(is_new, start, self._window_start[due])
+    def _scrape(self, is_due: Array) -> None:
+        depth = self._fleet.depth
+        fresh = np.nonzero(is_due & (self._sampled_at[:depth] > self._scraped_at[:depth]))
+        start, end, cpu = self._scraped_at[fresh], self._sampled_at[fresh], self._sampled[fresh]
+        millicores = (cpu - self._scraped[fresh]) * (1000 / (end - start))[:, None]
+        self._millicores[fresh] = np.ceil(millicores, out=millicores).clip(0, out=millicores)
+        self._window_start[fresh], self._scraped_at[fresh], self._scraped[fresh] = start, end, cpu
+        # A container is first sampled as it starts. A reading needs an earlier scrape of that, or a long window.
+        last_scrape = self._next_scrape[fresh[1]] - self._cycles.scrape
+        self._read_if_started_before[fresh] = np.clip(last_scrape, end - _SHORTEST_FIRST_WINDOW, end)
 
     def groups(self, now: float) -> Groups:
-        fleet, rows = self._fleet, np.s_[: self._fleet.depth]
-        moment, window_start = np.float32(now), self._window_start[rows]
+        fleet, rows, moment = self._fleet, np.s_[: self._fleet.depth], np.float32(now)
         ready = fleet.ready[rows] <= moment
         initializing = fleet.scheduled[rows] > moment - rules.CPU_INITIALIZATION_SECONDS
-        usable = rules.cpu_is_usable(initializing, ready, ready, window_start >= fleet.ready[rows])
+        usable = rules.cpu_is_usable(initializing, ready, ready, fleet.ready[rows] <= self._window_start[rows, :, None])
+        has_reading = fleet.started[rows] < self._read_if_started_before[rows, :, None]
         exists, running = fleet.created[rows] <= moment, fleet.started[rows] <= moment
-        return rules.groups(exists, running, window_start > -NEVER / 2, usable, self._millicores[rows])
+        return rules.groups(exists, running, has_reading, usable, self._millicores[rows])
 
 
 class SignalReadings:

@@ -143,9 +143,7 @@ class _Simulation:
         replicas = self._controller.sync(now * _SYNC_DRIFT, self._fleet.replicas, proposals)
         if (replicas == self._fleet.replicas).all():
             return False
-        changed = self._fleet.scale(now, replicas)
-        self._queues.forget(changed)
-        self._cpu.forget(changed)
+        self._queues.forget(self._fleet.scale(now, replicas))
         return True
 
     def _proposal(self, now: float, metric: hpa_spec.Metric, target: Array) -> Array:

@@ -11,6 +11,8 @@ from ansible_collections.scalebench.kube.plugins.modules import hpa_simulate
 
 from tests.support import played_runs
 from tests.support.model_cluster.cluster import Cluster, Pod
+from tests.support.model_cluster.recording import record_of
+from tests.support.model_cluster.scenario import draw
 from tests.support.modules import call
 from tests.support.played_runs import lines_of, stored
 from tests.support.records import store
@@ -213,3 +215,10 @@ def test_runs_of_two_services_are_refused(step):
 )
 def test_bad_input_is_refused(step, options, message):
     assert message in simulate(step, **options)["msg"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_run_with_disturbances_is_fitted_or_refused(tmp_path, seed):
+    """`call` fails on any error that is not a message for the user."""
+    result = simulate(store(tmp_path, record_of(Cluster(draw(seed)))))
+    assert result["fits"] is not bool(result.get("failed"))
