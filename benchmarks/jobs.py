@@ -22,7 +22,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from plugins.module_utils._kube.client import Client
 from plugins.module_utils._kube.options import Connection

@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from plugins.module_utils._bench.analysis.timeline import Timeline
 from plugins.module_utils._bench.model.record import Record

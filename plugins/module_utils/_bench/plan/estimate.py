@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..analysis.autoscaler import SYNC_PERIOD_SECONDS
+from ..model.resolution import SYNC_PERIOD_SECONDS
 from .plan import Plan
 
 # Removing a namespace, and starting pods whose image is at hand.

@@ -117,7 +117,7 @@ def close_connections_as_announced() -> None:
         return build_response(adapter, request, response)
 
     def build_request_and_close(client: HTTPClient, *args: Any, **kwargs: Any) -> str:
-        head = build_request(client, *args, **kwargs)
+        head: str = build_request(client, *args, **kwargs)
         if "\r\nconnection: close\r\n" in head.lower():
             pool: Any = client._connection_pool
             pool.return_socket = pool.release_socket
@@ -161,7 +161,8 @@ class ResponseParser(HTTPResponse):
     def _on_headers_complete(self) -> int | bool | None:
         if not self.status and self.get_code() >= 200:
             self.status = self.get_code()
-        return super()._on_headers_complete()
+        skips_body: int | bool | None = super()._on_headers_complete()
+        return skips_body
 
     def _on_body(self, buf: bytearray) -> None:
         self.pieces.append(buf)
