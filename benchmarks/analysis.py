@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from .fresh import ROOT
+from .playbook import ANSIBLE_PLAYBOOK
 
 ROUNDS, LIMIT_SECONDS, LIMIT_MEMORY_MB, LIMIT_REPORT_MB = 10, 30, 500, 10
 
@@ -22,7 +23,7 @@ def run() -> bool:
         task = {"scalebench.kube.hpa_report": {"run_dir": scratch}, "register": "report"}
         playbook = Path(scratch, "play.yml")
         playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))
-        command = [str(Path(sys.executable).with_name("ansible-playbook")), str(playbook)]
+        command = [ANSIBLE_PLAYBOOK, str(playbook)]
         began = time.monotonic()
         with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,8 +10,8 @@ from statistics import mean
 from typing import Any
 
 from .drain_scene import support
-from .fresh import ROOT
 from .observer import local_cluster_up
+from .playbook import read_summaries, run_bench
 
 DELAY = 10
 COLD_STARTS = 4
@@ -39,12 +37,8 @@ def measure(kubeconfig: str, host: str, delay: int, scratch: Path) -> list[dict[
             "stages": STAGES,
             "results_dir": str(results),
         }
-        variables = json.dumps({f"hpa_bench_{name}": value for name, value in settings.items()})
-        command = [str(Path(sys.executable).with_name("ansible-playbook")), "hpa_bench.yml", "-e", variables]
-        done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600)
-    if done.returncode:
-        sys.exit(done.stdout[-3000:] + done.stderr)
-    cold_starts = json.loads(next(results.rglob("summary.json")).read_bytes())["cold_starts"]
+        run_bench({f"hpa_bench_{name}": value for name, value in settings.items()}, timeout=600)
+    cold_starts = read_summaries(results)[0]["cold_starts"]
     firsts = gateway.arrivals[:: len(gateway.arrivals) // COLD_STARTS]
     times = [min(at for at in gateway.answers if at > first) - first for first in firsts]
     return [each | {"gateway_s": seconds} for each, seconds in zip(cold_starts, times, strict=True)]

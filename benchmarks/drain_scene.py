@@ -19,6 +19,7 @@ from typing import Any
 import psutil
 
 from .fresh import ROOT
+from .playbook import ANSIBLE_PLAYBOOK
 
 LIMIT_SECONDS = 600
 
@@ -82,7 +83,7 @@ def ours(plane: Any, nodes: list[str]) -> list[str]:
     task = {"scalebench.kube.drain": {"kubeconfig": str(plane.kubeconfig), "nodes": nodes}}
     playbook = plane.directory / "drain.yml"
     playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))
-    return [str(Path(sys.executable).with_name("ansible-playbook")), str(playbook)]
+    return [ANSIBLE_PLAYBOOK, str(playbook)]
 
 
 def kubectl(plane: Any, nodes: list[str]) -> list[str]:

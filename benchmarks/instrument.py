@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import subprocess
-import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +10,7 @@ from typing import Any
 
 from plugins.module_utils._bench.analysis.pods import PHASES
 
-from .fresh import ROOT
+from .playbook import read_summaries, run_bench
 
 DELAY = 10
 METRICS_LAG = 5  # At most two readings of 2 s, and the second in which the kubelet samples.
@@ -28,12 +25,8 @@ COMMON = {
 
 def summaries(settings: dict[str, Any]) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as scratch:
-        variables = json.dumps(COMMON | settings | {"hpa_bench_results_dir": scratch})
-        command = [str(Path(sys.executable).with_name("ansible-playbook")), "hpa_bench.yml", "-e", variables]
-        done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=1800)
-        if done.returncode:
-            sys.exit(done.stdout[-3000:] + done.stderr)
-        return [json.loads(path.read_bytes()) for path in sorted(Path(scratch).rglob("summary.json"))]
+        run_bench(COMMON | settings | {"hpa_bench_results_dir": scratch})
+        return read_summaries(Path(scratch))
 
 
 def readiness() -> bool:

@@ -30,6 +30,7 @@ from plugins.module_utils._task import Task
 
 from .fresh import ROOT
 from .observer import local_cluster_up
+from .playbook import ANSIBLE_PLAYBOOK
 
 PEER = "ansible==12.3.0"  # Holds kubernetes.core, and needs no Galaxy.
 ROUNDS = 12
@@ -83,7 +84,7 @@ def _play(tasks: list[dict[str, Any]], kubeconfig: str, collections: Path) -> It
     with tempfile.NamedTemporaryFile("w", suffix=".yml") as playbook:
         json.dump([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}], playbook)
         playbook.flush()
-        command = [str(Path(sys.executable).with_name("ansible-playbook")), playbook.name]
+        command = [ANSIBLE_PLAYBOOK, playbook.name]
         with subprocess.Popen(
             command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
         ) as process:

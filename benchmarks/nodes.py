@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import json
 import os
 import signal
 import subprocess
@@ -20,6 +19,7 @@ from plugins.module_utils._task import Task
 
 from .fresh import ROOT
 from .instrument import COMMON, summaries
+from .playbook import command_for
 
 DELAY = 30
 SPEED_UP = 12
@@ -116,5 +116,5 @@ def _kill_while_a_node_starts() -> None:
 
 
 def _start(playbook: str, settings: dict[str, Any]) -> subprocess.Popen[bytes]:
-    command = [str(Path(sys.executable).with_name("ansible-playbook")), playbook, "-e", json.dumps(settings)]
+    command = command_for(playbook, settings)
     return subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)

@@ -7,7 +7,6 @@ side's requests: each has a service account, and a flow schema for it.
 from __future__ import annotations
 
 import contextlib
-import json
 import math
 import os
 import random
@@ -27,6 +26,7 @@ from plugins.module_utils._kube.options import Connection
 from plugins.module_utils._task import Task
 
 from .fresh import ROOT
+from .playbook import command_for
 
 TARGET = "/apis/apps/v1/namespaces/fib/deployments/fib"
 LOAD_SECONDS = 900
@@ -130,8 +130,7 @@ def run() -> bool:
         )
         env = {key: value for key, value in os.environ.items() if not key.startswith("K8S_AUTH_")}
         env |= {"K8S_AUTH_HOST": admin.server, "K8S_AUTH_API_KEY": ours, "K8S_AUTH_VERIFY_SSL": "false"}
-        command = [str(Path(sys.executable).with_name("ansible-playbook")), "hpa_bench.yml", "-e"]
-        command.append(json.dumps(SETTINGS | {"hpa_bench_results_dir": results}))
+        command = command_for("hpa_bench.yml", SETTINGS | {"hpa_bench_results_dir": results})
         with subprocess.Popen(
             command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
         ) as play:

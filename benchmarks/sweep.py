@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import subprocess
-import sys
 import tempfile
 import time
 from itertools import pairwise
@@ -13,7 +10,7 @@ from typing import Any
 
 from plugins.module_utils._bench.model.record import FILE_NAME, Record
 
-from .fresh import ROOT
+from .playbook import run_bench
 
 LIMIT = 0.2
 SETTINGS = {
@@ -29,13 +26,9 @@ SETTINGS = {
 def run(settings: dict[str, Any] = SETTINGS) -> bool:
     """The whole command counts, with the start and the removal of the cluster."""
     with tempfile.TemporaryDirectory() as scratch:
-        variables = json.dumps(settings | {"hpa_bench_results_dir": scratch})
-        command = [str(Path(sys.executable).with_name("ansible-playbook")), "hpa_bench.yml", "-e", variables]
         began = time.time()
-        done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=1800)
+        run_bench(settings | {"hpa_bench_results_dir": scratch})
         ended = time.time()
-        if done.returncode:
-            sys.exit(done.stdout[-3000:] + done.stderr)
         records = [Record.read(path.parent) for path in sorted(Path(scratch).rglob(FILE_NAME))]
     loads = [(record.last("load_start")["at"], record.last("load_end")["at"]) for record in records]
     between = [later[0] - earlier[1] for earlier, later in pairwise(loads)]

@@ -9,7 +9,6 @@ import contextlib
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -34,6 +33,7 @@ from plugins.module_utils._task import Task
 from . import checkout
 from .fresh import ROOT
 from .observer import local_cluster_up
+from .playbook import command_for
 
 TRACE = os.environ.get("WORLD_CUP_TRACE", "")
 WHERE = "Set WORLD_CUP_TRACE to the path of invocation_count.csv, from github.com/nimamahmoudi/worldcup98-dataset."
@@ -129,7 +129,7 @@ def _play(kubeconfig: str, traffic: dict[str, Any], results: Path) -> int:
         "hpa_bench_results_dir": str(results),
         "hpa_bench_run_id": NAME,
     }
-    command = [str(Path(sys.executable).with_name("ansible-playbook")), "hpa_bench.yml", "-e", json.dumps(settings)]
+    command = command_for("hpa_bench.yml", settings)
     return subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, timeout=1200, check=False).returncode
 
 
