@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._kube.resources import dig
-from ..model import words
+from ..model import hpa_spec, words
 from ..model.lines import HpaLine, SubjectLine
 from ..model.quantity import amount
 from ..model.resolution import SYNC_PERIOD_SECONDS
@@ -16,17 +16,6 @@ from .curve import Curve
 from .resolution import find_resolution
 from .timeline import Timeline
 
-# The defaults of Kubernetes.
-_TOLERANCE = 0.1
-_SCALE_DOWN_WINDOW_SECONDS = 300
-
-# The fields that may hold a metric's target, in the order in which the controller looks for them.
-_TARGET_FIELDS = {
-    "Resource": ("averageValue", "averageUtilization"),
-    "ContainerResource": ("averageValue", "averageUtilization"),
-    "Pods": ("averageValue",),
-    "External": ("averageValue", "value"),
-}
 # The conditions with which the HPA explains that it does not scale, the gravest first.
 _OBSTACLES = (("ScalingActive", "False"), ("AbleToScale", "False"), ("ScalingLimited", "True"))
 # The reason that the HPA gives while its target has no replicas. That is no fault of its metrics.
@@ -89,19 +78,14 @@ class Autoscaler:
 
     @property
     def min_replicas(self) -> int:
-        return int(dig(self._spec, "minReplicas", default=1))
+        return hpa_spec.min_replicas(self._spec)
 
     def tolerance(self, *, up: bool) -> float:
-        """By what share of the target a reading may differ from it without causing a move."""
-        return amount(dig(self._behavior(up=up), "tolerance", default=_TOLERANCE))
+        return hpa_spec.tolerance(self._spec, up=up)
 
     def stabilization_window(self, *, up: bool) -> float:
-        default = _SCALE_DOWN_WINDOW_SECONDS if self._spec and not up else 0
-        return amount(dig(self._behavior(up=up), "stabilizationWindowSeconds", default=default))
-
-    def _behavior(self, *, up: bool) -> Mapping[str, Any]:
-        rules: Mapping[str, Any] = dig(self._spec, "behavior", "scaleUp" if up else "scaleDown", default={})
-        return rules
+        """0 if the record has no spec."""
+        return hpa_spec.stabilization_window(self._spec, up=up) if self._spec else 0
 
     @property
     def scales_by_cpu_alone(self) -> bool:
@@ -122,8 +106,8 @@ class Autoscaler:
             "KEDA": _describe_keda(self._timeline.record.subject),
             "replicas": f"{self.min_replicas} to {max_replicas}" if max_replicas else "",
             "scales by": "; ".join(map(_describe_metric, self._metrics)),
-            "scale up": _describe_behavior(self._behavior(up=True)),
-            "scale down": _describe_behavior(self._behavior(up=False)),
+            "scale up": _describe_behavior(hpa_spec.behavior(self._spec, up=True)),
+            "scale down": _describe_behavior(hpa_spec.behavior(self._spec, up=False)),
         }
 
     # --- Its readings
@@ -142,7 +126,7 @@ class Autoscaler:
         found: dict[str, float] = {}
         for metric, status in zip(self._metrics, line["metrics"], strict=False):
             field, target = _target(metric)
-            current = dig(status, _source_field(metric), "current", field)
+            current = dig(status, hpa_spec.details_key(metric), "current", field)
             if current is not None and target is not None:
                 name, ratio = _name(metric), amount(current) / amount(target)
                 found[name] = max(ratio, found.get(name, ratio))
@@ -184,27 +168,15 @@ def _is_cpu(metric: Mapping[str, Any]) -> bool:
     return bool(dig(metric, "resource", "name") == "cpu")
 
 
-def _source_field(metric: Mapping[str, Any]) -> str:
-    """A metric of the type ContainerResource has its details under containerResource."""
-    kind: str = metric["type"]
-    return kind[0].lower() + kind[1:]
-
-
 def _target(metric: Mapping[str, Any]) -> tuple[str, str | float | None]:
-    """The field that the controller takes the metric's target from, and its value.
-
-    That is the field which is set, whatever the target's `type` says. Only for an Object does the type count.
-    """
-    target = metric[_source_field(metric)]["target"]
-    by_type = ("averageValue",) if target.get("type") == "AverageValue" else ("value",)
-    fields = _TARGET_FIELDS.get(metric["type"], by_type)
-    field = next((field for field in fields if field in target), fields[0])
-    return field, target.get(field)
+    """The field that the controller takes the metric's target from, and its value."""
+    field = hpa_spec.value_field(metric)
+    return field, dig(hpa_spec.details(metric), "target", field)
 
 
 def _name(metric: Mapping[str, Any]) -> str:
     """Such as "cpu", "cpu of app" or "queue_length"."""
-    source = metric[_source_field(metric)]
+    source = hpa_spec.details(metric)
     name = str(source.get("name") or dig(source, "metric", "name"))
     return f"{name} of {source['container']}" if "container" in source else name
 

@@ -22,31 +22,42 @@ _VALUE_FIELDS = ("averageValue", "averageUtilization", "value")
 
 
 def bounds(spec: Spec) -> tuple[int, int]:
-    return dig(spec, "minReplicas", default=1), spec["maxReplicas"]
+    return min_replicas(spec), spec["maxReplicas"]
+
+
+def min_replicas(spec: Spec) -> int:
+    least: int = dig(spec, "minReplicas", default=1)
+    return least
+
+
+def behavior(spec: Spec, *, up: bool) -> Mapping[str, Any]:
+    """The rules for that direction, as far as the spec states them."""
+    rules: Mapping[str, Any] = dig(spec, "behavior", "scaleUp" if up else "scaleDown", default={})
+    return rules
 
 
 def tolerance(spec: Spec, *, up: bool) -> float:
     """By what share of the target a reading may differ from it without causing a move."""
-    return amount(dig(spec, "behavior", _direction(up=up), "tolerance", default=_TOLERANCE))
+    return amount(dig(behavior(spec, up=up), "tolerance", default=_TOLERANCE))
 
 
 def stabilization_window(spec: Spec, *, up: bool) -> float:
     default = 0 if up else _SCALE_DOWN_WINDOW_SECONDS
-    return amount(dig(spec, "behavior", _direction(up=up), "stabilizationWindowSeconds", default=default))
-
-
-def _direction(*, up: bool) -> str:
-    return "scaleUp" if up else "scaleDown"
+    return amount(dig(behavior(spec, up=up), "stabilizationWindowSeconds", default=default))
 
 
 def metrics(spec: Spec) -> list[Metric]:
     return list(spec.get("metrics") or [_DEFAULT_METRIC])
 
 
-def details(metric: Metric) -> Any:
+def details_key(metric: Metric) -> str:
     """A metric of the type ContainerResource has its details under containerResource, in the spec and the status."""
     kind = str(metric.get("type") or "")
-    return metric.get(kind[:1].lower() + kind[1:]) or {}
+    return kind[:1].lower() + kind[1:]
+
+
+def details(metric: Metric) -> Any:
+    return metric.get(details_key(metric)) or {}
 
 
 def metric_name(metric: Metric) -> str:
@@ -57,8 +68,15 @@ def metric_name(metric: Metric) -> str:
 
 
 def value_field(metric: Metric) -> str:
-    """The field of its target that is set. The controller goes by that, whatever the target's `type` says."""
-    return next((name for name in _VALUE_FIELDS if dig(details(metric), "target", name) is not None), "value")
+    """The field of its target that the controller goes by.
+
+    That is the one which is set, whatever the target's `type` says. Only an Object's type chooses between two.
+    """
+    target = dig(details(metric), "target", default={})
+    stated = [name for name in _VALUE_FIELDS if dig(target, name) is not None]
+    if metric.get("type") == "Object" and "value" in stated and target.get("type") == "Value":
+        return "value"
+    return stated[0] if stated else "value"
 
 
 def ratios(spec: Spec, current: Sequence[Metric]) -> Iterator[float]:

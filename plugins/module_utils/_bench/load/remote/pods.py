@@ -14,7 +14,7 @@ from ...._kube.client import Client
 from ...._kube.errors import ApiError, KubeError
 from ...._kube.evidence import warning_events
 from ...._kube.readiness import explain, pod_trouble
-from ...._kube.resources import NODES, PODS, Object, Resource, Selection, dig
+from ...._kube.resources import JOBS, NODES, PODS, Object, Resource, Selection, dig
 from ...._kube.watch import Watch
 from ...._task import Deadline
 from ..child import OnLine
@@ -22,7 +22,6 @@ from ..engine.protocol import Bundle
 from .job import JOB_LABEL, Rules, WorkerJob, code_manifest, job_manifest
 from .pod_connection import PodConnection, why_ended
 
-JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
 
 _INDEX = "batch.kubernetes.io/job-completion-index"
