@@ -121,3 +121,34 @@ def test_a_week_at_15_s_loads():
 def test_what_cannot_be_played_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         load([1, 2, 3, 4], **keys)
+
+
+def of_text(tmp_path, text, **keys):
+    (path := tmp_path / "typed.csv").write_text(text)
+    return load_of({"traffic": {"file": str(path), **keys}})
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["seconds,rps\n0,5\n60,50\n120,90\n180,20\n900,5", "time,rps\n9:00,5\n9:01,50\n9:02,90\n9:03,20\n9:15,5"],
+)
+def test_a_typed_curve_holds_a_rate_until_its_next_row(tmp_path, text):
+    assert of_text(tmp_path, text).stages[0].curve == [[0, 5], [60, 50], [120, 90], [180, 20], [900, 5]]
+
+
+@pytest.mark.parametrize("spelling", ["Mar 14, 2026 @ 17:0{}:00.000", "Sat Mar 14 2026 18:0{}:00 GMT+0100"])
+def test_the_dates_of_kibana_and_of_a_browser(tmp_path, spelling):
+    text = "\n".join(["@timestamp,rps", *(f'"{spelling.format(minute)}",{minute}' for minute in range(4))])
+    assert of_text(tmp_path, text, start="2026-03-14T17:02Z").stages[0].curve == [[0, 2], [60, 3]]
+
+
+@pytest.mark.parametrize("name", ["Total requests", "All", "Requests total", "latency_ms", "p95", "x_bucket{le=+Inf}"])
+def test_a_series_that_would_make_the_sum_wrong_is_asked_about(name):
+    with pytest.raises(InputError, match="Name one in"):
+        load(["1,2", "3,4"], header=f"Time,web,{name}", unit="per_second")
+    assert load(["1,2", "3,4"], header=f"Time,web,{name}", unit="per_second", series="*").stages[0].rate == 5
+
+
+@pytest.mark.parametrize("names", ["eu total,us total", "web,sum(rate(a_total[1m]))", "web,http_requests_total"])
+def test_series_that_only_look_like_totals_are_summed(names):
+    assert load(["1,2", "3,4"], header=f"Time,{names}", unit="per_second").stages[0].rate == 5

@@ -31,15 +31,15 @@ def is_gap(seconds: float, interval: float) -> bool:
     return seconds > 1.5 * interval
 
 
-def spans_of(points: Sequence[tuple[float, float]], unit: str, interval: float) -> Iterator[Span]:
+def spans_of(points: Sequence[tuple[float, float]], unit: str, interval: float, *, has_dates: bool) -> Iterator[Span]:
     """Of one series in order of time. A value counts from its time to the next one's, and the last for one interval."""
     if unit == "counter":
         for (start, before), (end, after) in pairwise(points):
             yield Span(start, end, after - before if after >= before else after)  # It restarts from 0.
         return
     gaps = gaps_of(time for time, _ in points)
-    # A curve that somebody typed has a point wherever the rate changes, and no gaps.
-    is_sampled = 2 * sum(abs(gap - interval) <= JITTER * interval for gap in gaps) > len(gaps)
+    # A curve that somebody typed has a point wherever the rate changes, and no gaps. An export has dates.
+    is_sampled = has_dates and 2 * sum(abs(gap - interval) <= JITTER * interval for gap in gaps) > len(gaps)
     for (start, value), gap in zip(points, [*gaps, interval], strict=True):
         if unit == "count":
             yield Span(start, start + (interval if is_gap(gap, interval) else gap), value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,9 +19,20 @@ from ...model.traffic import Traffic
 from . import units
 from .curve import Span, curve_of, is_gap, played_seconds, spans_of
 from .files import read_trace
-from .times import shown
+from .times import has_date, shown
 from .trace import Series, Trace, gaps_of, listed, usual_gap
 from .window import Window, window_of
+
+# Names of series that would make a sum wrong, each with what such a series may be.
+_NOT_TO_SUM = {
+    re.compile(r"(grand )?(total|sum|all|overall)( (?!by\b|without\b)[\w /]+)?|[\w /]+ total", re.IGNORECASE): (
+        "the sum of the others"
+    ),
+    re.compile(r'.*\ble="?\+Inf.*'): "the sum of a histogram's buckets",
+    re.compile(r"(.*[ _])?(latency|duration|ms|p\d\d|cpu|memory|replicas|pods)([ _].*)?", re.IGNORECASE): (
+        "no number of requests"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -95,7 +107,9 @@ def _read_series(trace: Trace, traffic: Traffic) -> _Reading:
     times = {time for series in chosen for time, _ in series.points}
     whole = Window(min(times), max(times) + (0 if unit == "counter" else interval))
     window = window_of(whole, interval, trace.calendar, traffic)
-    every_span = (span for each in chosen for span in spans_of(_checked(each, window, trace, traffic), unit, interval))
+    has_dates = has_date(whole.start, trace.calendar)
+    checked = (_checked(each, window, trace, traffic) for each in chosen)
+    every_span = (span for points in checked for span in spans_of(points, unit, interval, has_dates=has_dates))
     spans = [span for span in every_span if span.end > window.start and span.start < window.end]
 
     names = listed([each.name for each in chosen])
@@ -112,12 +126,13 @@ def _chosen(series: list[Series], traffic: Traffic) -> Sequence[Series]:
         raise traffic.error("holds no values.")
     names = listed([each.name for each in series])
     if not traffic.series:
-        totals = [each.name for each in series if each.name.lower() in ("total", "sum", "all")]
-        if totals and len(series) > 1:
-            raise traffic.error(
-                f"has the series {names}, of which {totals[0]!r} may be the sum of the others. "
-                f"Name one in {traffic.option}.series, or set that to '*' to sum them all."
-            )
+        for pattern, what in _NOT_TO_SUM.items():
+            odd = [each.name for each in series if pattern.fullmatch(each.name)]
+            if 0 < len(odd) < len(series):
+                raise traffic.error(
+                    f"has the series {names}, of which {odd[0]!r} may be {what}. "
+                    f"Name one in {traffic.option}.series, or set that to '*' to sum them all."
+                )
         return series
     wanted = traffic.series.lower()
     pattern = wanted.replace("[", "[[]")  # Queries have brackets.

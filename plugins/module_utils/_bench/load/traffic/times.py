@@ -18,7 +18,9 @@ _NUMBER = re.compile(r"\d+([.,]\d+)?(e\+?\d+)?", re.IGNORECASE)
 _DATE_OR_CLOCK = re.compile(r"\d:\d\d|\d[-/.]\w+[-/.]\d|[a-z]{3}.*\b\d{4}\b|^\d{8}T\d", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?\d\d")
 _MINUTES_AND_SECONDS = re.compile(r"(?<=\d):(\d\d)(?::(\d\d(?:[.,]\d+)?))?")
-_COLON_AFTER_YEAR = re.compile(r"(?<=/\d{4}):")  # As in an access log: 14/Mar/2026:18:00:00.
+# An access log's colon in 14/Mar/2026:18:00:00, Kibana's @ before the time, and the GMT of GMT+0100, after which
+# dateutil would reverse the sign.
+_FILLER = re.compile(r"(?<=/\d{4}):| @ |\b(GMT|UTC)(?=[-+]\d)")
 _UNIT_IN_NAME = {"ms": r"ms|milli\w*", "s": r"s|secs?|seconds?", "min": r"mins?|minutes?", "h": r"h|hours?"}
 # Unix times from 1990 to 2100, in seconds.
 _UNIX_SECONDS = (6.3e8, 4.1e9)
@@ -73,6 +75,11 @@ def seconds_of(text: str, calendar: Calendar, day: datetime = _NO_DATE) -> float
         return _number(text) / divisor
     date = _date(text, calendar.day_first, day)
     return date.replace(tzinfo=date.tzinfo or calendar.zone).timestamp()
+
+
+def has_date(seconds: float, calendar: Calendar) -> bool:
+    """False for a plain number, and for a time of day alone."""
+    return not calendar.elapsed_unit and datetime.fromtimestamp(seconds, calendar.zone).date() != _NO_DATE.date()
 
 
 def shown(seconds: float, calendar: Calendar) -> str:
@@ -132,7 +139,7 @@ def _date(text: str, day_first: bool, day: datetime = _NO_DATE) -> datetime:
     if len(text) > _LONGEST_TIME or not _DATE_OR_CLOCK.search(text):
         raise ValueError(text)
     # dateutil takes 0.1 ms for a time, and a log has millions. So it reads each hour once, and the rest is added.
-    found = _MINUTES_AND_SECONDS.search(text := _COLON_AFTER_YEAR.sub(" ", text))
+    found = _MINUTES_AND_SECONDS.search(text := _FILLER.sub(" ", text))
     if not found:
         return _parsed(text, day_first, day)
     hour = _parsed(f"{text[: found.start()]}:00:00{text[found.end() :]}", day_first, day)
