@@ -15,6 +15,7 @@ from ..plan.plan import Plan, make_plan
 from ..plan.playbook import Playbook, Result
 from ..plan.providers.base import Cluster
 from ..plan.variant import Variant
+from ..workload.relocation import routes_among
 from . import deployed, progress, verdict
 from .context import Context
 
@@ -58,6 +59,12 @@ def check_inputs(context: Context) -> Result:
     _check_swept_values(plan.variants, checked)
     if plan.settings.workload.deployed:
         deployed.announce(checked[0], context)
+    elif not plan.settings.provider.manages_clusters and not plan.settings.request.url:
+        for route in dict.fromkeys(route for each in checked for route in each["routes"]):
+            context.task.say(
+                f"The run deploys the {route}, and sends no load through it. If the original in this cluster has the "
+                "same host, the copy may take its traffic. Leave it out, or give it another host."
+            )
     _check_generator(plan, context.playbook)
     if plan.settings.results.uploads:
         options = upload_options(context) | {"state": "checked", "timeout": _UPLOAD_CHECK_SECONDS}
@@ -82,7 +89,8 @@ def check_workload(variant: Variant, playbook: Playbook) -> Result:
         "service": workload.service,
         "port": workload.port,
     }
-    return playbook.call("hpa_workload", options) | {"digest": digest(rendered.stable_objects)}
+    checked, objects = playbook.call("hpa_workload", options), rendered.stable_objects
+    return checked | {"digest": digest(objects), "routes": routes_among(objects)}
 
 
 def _check_swept_values(variants: list[Variant], checked: list[Result]) -> None:

@@ -7,6 +7,8 @@ import re
 
 from ..._kube.resources import Object, dig, title
 
+_ROUTES = ("Ingress", "IngressRoute", "HTTPRoute", "GRPCRoute", "HTTPProxy", "Route", "VirtualService")
+
 
 def named_namespaces(objects: list[Object]) -> list[str]:
     named = {dig(obj, "metadata", "name" if obj["kind"] == "Namespace" else "namespace") for obj in objects}
@@ -27,6 +29,11 @@ def relocate(objects: list[Object], namespace: str | None) -> list[str]:
             if dig(part, "namespace") == old:
                 part["namespace"] = namespace
     return _addresses_left(objects, old)
+
+
+def routes_among(objects: list[Object]) -> list[str]:
+    """Those that claim host names outside their namespace, whichever that is."""
+    return [f"{obj['kind']} {obj['metadata']['name']}" for obj in objects if obj["kind"] in _ROUTES]
 
 
 def _addresses_left(objects: list[Object], old: str) -> list[str]:

@@ -166,3 +166,11 @@ def test_a_move_takes_the_bindings_along_and_warns_of_addresses():
     (warning,) = relocate(objects, "copy")
     assert warning.startswith("ConfigMap copy/web names db.shop")
     assert [each["namespace"] for each in binding["subjects"]] == ["copy", "monitoring"]
+
+
+@pytest.mark.parametrize(("url", "is_named"), [(None, True), ("http://copy.example.com", False)])
+def test_an_ingress_that_the_load_does_not_need_is_named(url, is_named):
+    said = []
+    play = Checking(chart="web", values=SCALING | {"ingress": {"enabled": True}}, url=url)
+    checks.check_inputs(Context(play, Task(show=said.append), {}))
+    assert any("Ingress bench-web" in each for each in said) == is_named
