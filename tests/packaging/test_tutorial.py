@@ -1,5 +1,6 @@
 """The tutorial's commands, in check mode. tests/live runs its gate, and tests/integration its deployed service."""
 
+import json
 import os
 import re
 import shlex
@@ -56,3 +57,18 @@ def test_the_gates_exit_status(tmp_path, verdicts, status):
     script.chmod(0o755)
     done = subprocess.run([ROOT / GATE], cwd=tmp_path, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}, timeout=60)
     assert (done.returncode, (tmp_path / "coming").read_text()) == (status, "")
+
+
+@pytest.mark.parametrize(
+    ("reason", "ids"), [("It was busy.", ["pr", "pr-again"]), ("The guard stopped the load at 9 s", ["pr"])]
+)
+def test_the_gate_tries_again_under_a_free_id_unless_the_guard_stopped_the_load(tmp_path, reason, ids):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "given.json").write_text(json.dumps({"verdict": "invalid", "reasons": [reason], "run_id": "pr"}))
+    script = tmp_path / "ansible-playbook"
+    script.write_text('#!/bin/sh\necho "$@" >> calls; cp given.json results/verdict.json\n')
+    script.chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = subprocess.run([ROOT / GATE, "-e", "hpa_bench_run_id=pr"], cwd=tmp_path, env=environment, timeout=60)
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert (done.returncode, [call.split("hpa_bench_run_id=")[-1].split()[0] for call in calls]) == (2, ids)

@@ -9,6 +9,7 @@ from typing import Any
 from ..._errors import HostError, InputError
 from ..analysis.summary import summarise
 from ..analysis.timeline import Timeline
+from ..compare.gate import why_not_judged
 from ..model.record import FILE_NAME, Record
 from ..model.setting import identity
 from .plan import Plan, Run
@@ -50,7 +51,8 @@ def _is_done(plan: Plan, run: Run) -> bool:
         record = Record.read(directory)
     except InputError:  # It has none, or was killed within its first line.
         return False
-    if not summarise(Timeline(record))["valid"]:
+    summary = summarise(Timeline(record))
+    if not summary["valid"] or (plan.settings.series.thresholds and why_not_judged(summary)):
         return False
     if changed := _changed_settings(plan, run, record):
         raise _cannot_resume(directory, f"was measured with another {', '.join(changed)}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import HostError, InputError, ScalebenchError
+from ..compare.gate import why_not_judged
 from ..output import answer_words, files, markdown, summary_md
 from ..output.verdict import Outcome, Verdict, write_verdict
 from ..plan.playbook import Result
@@ -41,7 +42,7 @@ def _run_dir(results: ResultSettings) -> str | None:
 
 def refuse(context: Context) -> Result:
     """The verdict of a benchmark whose checks failed. Nothing was started."""
-    found = Verdict("error", _messages(context.result_of("failure")))
+    found = Verdict("error", _failure_messages(context))
     if not context.task.check_mode:
         try:
             name = f"{PREFIX}results_dir"
@@ -92,7 +93,7 @@ def problems(context: Context) -> list[tuple[Outcome, str]]:
     """Why the benchmark has not passed. A run that failed is invalid for that reason, which is said once."""
     failure = context.result_of("failure")
     of_failure: Outcome = "invalid" if failure.get("guard_tripped") else "error"
-    found = [(of_failure, message) for message in _messages(failure)]
+    found = [(of_failure, message) for message in _failure_messages(context)]
     summaries = context.result_of("report").get("summaries", ())
     invalid = [each for each in summaries if not each["valid"]]
     if invalid and not found:
@@ -102,11 +103,22 @@ def problems(context: Context) -> list[tuple[Outcome, str]]:
     if not found and not context.result_of("report").get("failed") and len(summaries) < needed:
         # Ansible leaves no result of some of its own errors, such as one in a task file.
         found.append(("error", f"Only {len(summaries)} of {len(context.plan.runs)} runs have a record. See above."))
+    for summary in summaries if context.settings.series.thresholds and not found else ():
+        if why := why_not_judged(summary):
+            found.append(
+                ("invalid", f"The run {summary['run_id']} was disturbed, so thresholds cannot judge it. {why}")
+            )
     if "missed" in context.result_of("comparison"):
         found.append(("regressed", context.result_of("comparison")["missed"]))
     for step in ("cleanup", "report", "comparison"):
         found += (("error", message) for message in _messages(context.result_of(step)))
     return found
+
+
+def _failure_messages(context: Context) -> list[str]:
+    """Whatever a rescue has caught is a failure, also if Ansible's result of it lacks `failed`."""
+    failure = context.result_of("failure")
+    return _messages(failure | {"failed": True}) if failure else []
 
 
 def _messages(result: Result) -> list[str]:

@@ -100,6 +100,12 @@ def test_a_resumed_series_measures_only_what_has_no_valid_record():
     assert [path.name for path in Path("results/s/s-2").iterdir()] == ["record.before-resume.ndjson"]
 
 
+def test_a_run_that_thresholds_cannot_judge_is_measured_again():
+    Series().store(0, cycle(10, target(70, 5) | {"scaled_by": "kubectl"}))
+    assert Series(resume=True).steps["plan"]["pending"] == [1, 2, 3]
+    assert Series(resume=True, thresholds=[{"figure": "error_rate", "max": 0}]).steps["plan"]["pending"] == [0, 1, 2, 3]
+
+
 @pytest.mark.parametrize(
     ("other", "message"),
     [

@@ -17,9 +17,12 @@ from markdown_it import MarkdownIt
 
 from tests.support.modules import call
 from tests.support.plans import Play
+from tests.support.records import target
 from tests.support.series import cycle, keep
 
 KILLED = [line for line in cycle() if line["at"] < 1040]
+SCALED_BY_HAND = target(70, 5) | {"scaled_by": "kubectl"}
+REFUSED_POD = target(70, 2) | {"failure": "exceeded quota: small"}
 
 
 class Ended(Play):
@@ -71,6 +74,10 @@ LIMIT = [{"figure": "decision_s", "max": 15}]
         ([cycle(20), KILLED], {}, "invalid", "is invalid"),
         ([KILLED], {"failure": FAILED}, "error", "It broke."),
         ([KILLED], {"failure": FAILED | {"guard_tripped": True}}, "invalid", "It broke."),
+        ([cycle(20)], {"failure": {"msg": "It broke."}}, "error", "It broke."),
+        ([cycle(10, SCALED_BY_HAND)], {}, "invalid", "kubectl, not the HPA, set the replicas"),
+        ([cycle(10), cycle(20, SCALED_BY_HAND)], {}, "invalid", "r-2 was disturbed"),
+        ([cycle(10, REFUSED_POD)], {}, "passed", "exceeded quota"),
         ([cycle(10)], {"cleanup": FAILED}, "error", "It broke."),
         ([cycle(20)], {"upload": FAILED}, "regressed", "| FAILED |"),
     ],
@@ -81,6 +88,12 @@ def test_the_first_problem_decides(tmp_path, records, steps, expected, in_the_su
     assert bool(found["reasons"]) == (expected != "passed")
     assert summary.startswith(f"## Autoscaling benchmark: {expected}\n")
     assert in_the_summary in summary
+
+
+def test_without_thresholds_a_disturbed_run_passes_and_says_so(tmp_path):
+    found, summary = Ended(tmp_path, cycle(10, SCALED_BY_HAND)).finish()
+    assert found["verdict"] == "passed"
+    assert "but the run was disturbed" in summary
 
 
 def test_the_summary_has_the_figures_beside_the_baselines(tmp_path):
