@@ -7,14 +7,15 @@ from pathlib import Path
 
 from .drain_scene import support
 
-SEED, HPAS, DECISIONS_EACH = 0, 60, 45
+SEED, HPAS, DECISIONS_EACH = 0, 100, 26
+TICK = 3  # Seconds, by which the controller may be late.
 TARGET = 2000
 
 
 def run() -> bool:
     scripted = support("scripted_hpas")
     with tempfile.TemporaryDirectory() as scratch:
-        scenes = scripted.play(Path(scratch), SEED, HPAS, DECISIONS_EACH)
+        scenes = scripted.play(Path(scratch), SEED, HPAS, DECISIONS_EACH, TICK)
     every = [each for scene in scenes for each in scripted.decisions(scene)]
     decisions = [each for each in every if each.is_timed]
     untimed = [each for each in every if not each.is_timed]

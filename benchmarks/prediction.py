@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from statistics import fmean, median
 
@@ -11,7 +12,7 @@ from plugins.modules import hpa_simulate
 from .prediction_cases import CASES, FITTED, OBJECTIVE, REPEATS, SERVICES
 from .side_by_side import Bench, Run, call
 
-AT_ONCE = 11
+AT_ONCE = int(os.environ.get("AT_ONCE", 9))
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def run() -> bool:
     runs = [*rounds[0], *first_fits, *rounds[1], *rounds[2], *second_fits, *rounds[3]]
     with Bench("prediction") as bench:
         bench.measure(runs, AT_ONCE)
+        bench.measure(runs, AT_ONCE)  # Only those that ended with an error, once more.
 
     print("| case | pod-seconds, predicted | real | error | seconds outside, predicted | real | error |")
     figures = [_case(bench, fitted[case[0].service.name], case) for case in cases]

@@ -9,14 +9,14 @@ from .side_by_side import Service
 OBJECTIVE = {"objective_latency_ms": 1000}
 REPEATS = 4
 
-CPU_BOUND = Service("cpu-bound", {"CPU_SECONDS": 0.003, "WORKERS": 1, "NAMES_POD": 1}, cpu_limit="40m")
+CPU_BOUND = Service("cpu-bound", {"CPU_SECONDS": 0.0018, "WORKERS": 1, "NAMES_POD": 1}, cpu_limit="26m")
 SLOW_START = Service(
     "slow-start",
-    CPU_BOUND.environment | {"START_CORES": 0.03, "START_SECONDS": 8, "WARM_UP_CORES": 0.015, "WARM_UP_SECONDS": 12},
-    cpu_limit="40m",
+    CPU_BOUND.environment | {"START_CORES": 0.02, "START_SECONDS": 8, "WARM_UP_CORES": 0.01, "WARM_UP_SECONDS": 12},
+    cpu_limit="26m",
 )
 # Two workers, each of which waits 0.2 s for something else. Its answers do not name their pod.
-CONCURRENCY = Service("concurrency", {"CPU_SECONDS": 0.002, "WAIT_SECONDS": 0.2, "WORKERS": 2}, cpu_limit="200m")
+CONCURRENCY = Service("concurrency", {"CPU_SECONDS": 0.0012, "WAIT_SECONDS": 0.2, "WORKERS": 2}, cpu_limit="200m")
 SERVICES = (CPU_BOUND, SLOW_START, CONCURRENCY)
 
 
@@ -46,7 +46,7 @@ CASES = {
         _stages((10, 3), (45, 18), (35, 6), arrivals="poisson"),
     ),
     "two-waves": (
-        {"target_cpu": 60, "cpu_request": "30m", "max_replicas": 6, "behavior": _down(8)},
+        {"target_cpu": 60, "cpu_request": "20m", "max_replicas": 6, "behavior": _down(8)},
         _stages((25, 15), (25, 2), (25, 22), (15, 2)),
     ),
 }

@@ -38,7 +38,7 @@ from .fresh import ROOT
 from .observer import local_cluster_up
 
 PERIOD = 3  # Of the HPA's syncs and of the metrics.
-_STAGGER_SECONDS = 4
+_STAGGER_SECONDS = 7
 _NAME = "web"
 _HPA = {
     "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": _NAME},
@@ -58,7 +58,7 @@ class Service:
     name: str
     environment: dict[str, float]  # Of light_service.py.
     cpu_limit: str
-    cpu_request: str = "20m"
+    cpu_request: str = "13m"
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,9 @@ class Bench(contextlib.ExitStack):
             for run in missing:
                 started.append(pool.submit(self._measure, run))
                 time.sleep(_STAGGER_SECONDS)  # So that their pods do not all start at once.
-            for each in started:
-                each.result()
+            for run, each in zip(missing, started, strict=True):
+                if error := each.exception():  # The other runs still count.
+                    print(f"{run.name} FAILED: {error}", flush=True)
 
     def summary(self, run: Run) -> Summary | None:
         """None for a run that failed."""

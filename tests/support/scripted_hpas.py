@@ -3,9 +3,9 @@
 Only the HPA controller runs, so the pods stay as they were made, whatever the replicas are. It asks this file's
 metrics server at each sync, which notes the replicas of that moment: the outcome of the sync before.
 
-The server holds each answer back until a multiple of GRID seconds, and every window and period is an odd number of
-seconds. So no decision depends on less than a second of the controller's clock. Where a busy machine made the
-controller later than that, the decisions that remember that sync are not judged, whatever they were.
+The server holds each answer back until an even number of ticks, and every window and period is an odd number of them.
+So no decision depends on less than a tick of the controller's clock. Where a busy machine made the controller later
+than that, the decisions that remember that sync are not judged, whatever they were.
 """
 
 import json
@@ -34,10 +34,9 @@ from ansible_collections.scalebench.kube.plugins.module_utils._task import Task
 from tests.support.control_plane import ControlPlane
 from tests.support.load import Server
 
-GRID = 2
 _SYNC_PERIOD = 0.3
-_PUNCTUAL_SECONDS = 0.95
-DEFAULT_DOWN_WINDOW = 7
+_PUNCTUAL_TICKS = 0.95
+_DEFAULT_DOWN_TICKS = 7
 RESOURCE, CUSTOM, EXTERNAL = (
     "metrics.k8s.io/v1beta1",
     "custom.metrics.k8s.io/v1beta2",
@@ -49,7 +48,6 @@ _CONTROLLER_FLAGS = (
     _GATE,
     "--controllers=horizontal-pod-autoscaler-controller,serviceaccount-controller",
     f"--horizontal-pod-autoscaler-sync-period={_SYNC_PERIOD}s",
-    f"--horizontal-pod-autoscaler-downscale-stabilization={DEFAULT_DOWN_WINDOW}s",
     "--concurrent-horizontal-pod-autoscaler-syncs=200",
 )
 _DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments"
@@ -85,6 +83,7 @@ class Scene:
     status_replicas: int
     pods: dict  # A state by name.
     spec: dict
+    tick: int  # Seconds.
     offset: float
     level: float = 1
     began: float = 0
@@ -105,13 +104,13 @@ def _draw_metric(rng, kind, name):
     return {"type": source, source.lower(): {"metric": {"name": name}, "target": target}}
 
 
-def _draw_rules(rng):
+def _draw_rules(rng, tick):
     def policy():
         kind, values = rng.choice([("Pods", [1, 2, 4, 9]), ("Percent", [10, 25, 50, 100, 300])])
-        return {"type": kind, "value": rng.choice(values), "periodSeconds": rng.choice([1, 3, 5, 9, 15])}
+        return {"type": kind, "value": rng.choice(values), "periodSeconds": tick * rng.choice([1, 3, 5, 9, 15])}
 
     every = {
-        "stabilizationWindowSeconds": rng.choice([0, 0, 0, 3, 5, 11]),
+        "stabilizationWindowSeconds": tick * rng.choice([0, 0, 0, 3, 5, 11]),
         "selectPolicy": rng.choice([*["Max", "Min"] * 6, "Disabled"]),
         "policies": [policy() for _ in range(rng.randint(1, 3))],
     }
@@ -119,7 +118,7 @@ def _draw_rules(rng):
     return {key: value for key, value in every.items() if rng.random() < 0.75} | tolerance
 
 
-def draw(seed, number):
+def draw(seed, number, tick):
     rng, name = random.Random(f"{seed} {number}"), f"scene-{number}"
     kinds = [rng.choice(["utilization", "utilization", "utilization", "cpu", "pods", "average", "value"])]
     kinds += [rng.choice(["pods", "average"])] * (rng.random() < 0.25)
@@ -130,11 +129,13 @@ def draw(seed, number):
         "metrics": [_draw_metric(rng, kind, f"{name}.{index}") for index, kind in enumerate(kinds)],
     }
     if rng.random() < 0.8:
-        spec["behavior"] = {key: _draw_rules(rng) for key in rng.choice([["scaleUp"], *[["scaleUp", "scaleDown"]] * 4])}
+        spec["behavior"] = {
+            key: _draw_rules(rng, tick) for key in rng.choice([["scaleUp"], *[["scaleUp", "scaleDown"]] * 4])
+        }
     states = ["ready", *rng.choices(list(_STATES), [10, 3, 1, 1, 1, 1, 1, 1], k=rng.randint(1, 7))]
     pods = {f"{name}-{index}": state for index, state in enumerate(states)}
     request, replicas = rng.choice([30, 100, 250]), rng.randint(1, 10)
-    return Scene(name, rng, request, replicas, rng.randint(1, 9), pods, spec, rng.uniform(0, GRID))
+    return Scene(name, rng, request, replicas, rng.randint(1, 9), pods, spec, tick, rng.uniform(0, 2 * tick))
 
 
 def _target(metric):
@@ -159,14 +160,16 @@ def _draw_readings(scene, metric):
 
 def _next_on_the_grid(scene):
     """Waits for that moment. Each scene's grid has another offset, which spreads the controller's work."""
-    at = math.ceil((time.monotonic() - scene.offset) / GRID) * GRID
+    grid = 2 * scene.tick
+    at = math.ceil((time.monotonic() - scene.offset) / grid) * grid
     time.sleep(max(at + scene.offset - time.monotonic(), 0))
     return at
 
 
 class Scripted:
     def __init__(self, client, scenes):
-        self._client, self._scenes, self._began = client, {scene.name: scene for scene in scenes}, int(time.time())
+        self._client, self._scenes = client, {scene.name: scene for scene in scenes}
+        self._began = int(time.time()) + 1000  # So that the young pods stay young to the end.
 
     def create(self, scene):
         labels, name, post = {"scene": scene.name}, scene.name, self._send
@@ -291,10 +294,11 @@ def _serve(directory, answer):
     return server
 
 
-def play(directory, seed, hpas, decisions_each):
-    """Returns the scenes with their syncs. It must end within four minutes, or the young pods turn old."""
-    scenes = [draw(seed, number) for number in range(hpas)]
-    plane = ControlPlane(directory, api_flags=_API_FLAGS, controller_flags=_CONTROLLER_FLAGS)
+def play(directory, seed, hpas, decisions_each, tick=1):
+    """Returns the scenes with their syncs. `tick` must divide the default policies' period of 15 s."""
+    scenes = [draw(seed, number, tick) for number in range(hpas)]
+    window = f"--horizontal-pod-autoscaler-downscale-stabilization={_DEFAULT_DOWN_TICKS * tick}s"
+    plane = ControlPlane(directory, api_flags=_API_FLAGS, controller_flags=(*_CONTROLLER_FLAGS, window))
     plane.start()
     try:
         scripted = Scripted(Client(Connection(kubeconfig=str(plane.kubeconfig), use_environment=False), Task()), scenes)
@@ -310,7 +314,7 @@ def play(directory, seed, hpas, decisions_each):
                 return f"an HPA has had {fewest} syncs" if fewest <= decisions_each else None
 
             try:
-                Waiter(Task(), 200).until("the decisions", unfinished)
+                Waiter(Task(), 120 + 4 * tick * decisions_each).until("the decisions", unfinished)
             finally:
                 server.shutdown()
     finally:
@@ -355,16 +359,16 @@ class Decision:
 def decisions(scene):
     """Each starts from the real replicas. An HPA that began out of bounds has jumped to them without any metric."""
     first, replicas = scene.syncs[0], np.array([scene.replicas])
-    controller = rules.Controller([scene.spec], replicas, scene.began, DEFAULT_DOWN_WINDOW)
+    controller = rules.Controller([scene.spec], replicas, scene.began, _DEFAULT_DOWN_TICKS * scene.tick)
     if first.replicas != scene.replicas:
         (ours,) = controller.sync(scene.began, replicas, [np.array([rules.FAILED])])
         yield Decision(scene.name, -1, scene.replicas, first.replicas, int(ours), is_timed=True)
-    last_late = first.asked if first.asked - scene.began > _PUNCTUAL_SECONDS else -math.inf
+    last_late = first.asked if first.asked - scene.began > _PUNCTUAL_TICKS * scene.tick else -math.inf
     for number, (sync, following) in enumerate(zip(scene.syncs, scene.syncs[1:], strict=False)):
         current = np.array([sync.replicas])
         pairs = zip(scene.spec["metrics"], sync.readings, strict=True)
         (ours,) = controller.sync(sync.at, current, [_proposal(controller, scene, *pair, current) for pair in pairs])
-        if following.asked - _SYNC_PERIOD - sync.at > _PUNCTUAL_SECONDS:
+        if following.asked - _SYNC_PERIOD - sync.at > _PUNCTUAL_TICKS * scene.tick:
             last_late = following.asked
         is_timed = sync.at > last_late + controller.memory_seconds
         yield Decision(scene.name, number, sync.replicas, following.replicas, int(ours), is_timed)

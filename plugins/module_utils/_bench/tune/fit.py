@@ -74,6 +74,11 @@ def model_of(paths: Iterable[str], given: Criteria, task: Task) -> Model:
 
 def unusable(timeline: Timeline, summary: Summary) -> str | None:
     subject = timeline.record.subject
+    if dig(subject, "scaled_object"):
+        return (
+            "a ScaledObject is not modelled, since KEDA decides when its workload is active and would undo a change of "
+            "its HPA. Compare its settings with a sweep"
+        )
     if len(timeline.record.load) < _MIN_SECONDS or timeline.whole_seconds < _MIN_SECONDS or not timeline.record.stages:
         return f"it has less than {_MIN_SECONDS} s of load"
     if not summary["requests"]["ok"]:

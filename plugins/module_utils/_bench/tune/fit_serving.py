@@ -31,6 +31,7 @@ BUSY = 0.85
 _LOAD_LEVELS = 5
 # More pods must serve at least this share of what each of fewer did.
 _MIN_EFFICIENCY = 0.7
+_MIN_SHARE_OF_SEEN = 0.85
 
 
 def fit_serving(runs: Sequence[Observed], objective: Objective, start_up_seconds: float) -> Serving:
@@ -125,6 +126,13 @@ def _capacity(runs: Sequence[_Seconds]) -> float | None:
     for count in np.unique(pods):
         if np.sum(pods == count) >= _LASTING_SECONDS:
             _require_that_pods_add_up(runs, int(count), _middle(answers[pods == count]))
+
+    # A second in which pods served much less than they were seen to is a stall, and not their capacity.
+    seen = max(_steady_loads(each.run).max() for each in runs)
+    at_capacity = answers + 1 >= _MIN_SHARE_OF_SEEN * seen * pods
+    pods, answers = pods[at_capacity], answers[at_capacity]
+    if len(pods) < _SUSTAINED_SECONDS:
+        return None
     capacity = _middle(answers / pods)
 
     most = max(_sustained(each.run.ok, 5).max() for each in runs)
@@ -141,6 +149,12 @@ def _capacity(runs: Sequence[_Seconds]) -> float | None:
     return capacity
 
 
+def _steady_loads(run: Observed) -> Array:
+    """The answers for each pod, as a mean over five seconds. 0 where the pods changed in those."""
+    loads: Array = _sustained(run.ok / np.maximum(run.ready, 1), 5) * (_sustained(run.pods_steady, 5) > 0.99)
+    return loads
+
+
 def _middle(values: Array) -> float:
     """The mean of those near the median. The median itself would be a whole number of answers."""
     median = np.quantile(values, 0.5, method="nearest")
@@ -151,8 +165,7 @@ def _require_that_pods_add_up(runs: Sequence[_Seconds], pods: int, served: float
     """Fail if that many overloaded pods served much less, each, than fewer pods had."""
     best, fewer = 0.0, 0
     for run in (each.run for each in runs):
-        comparable = _sustained(run.pods_steady & (run.ready * 1.3 <= pods), 5) > 0.99
-        loads = _sustained(run.ok / np.maximum(run.ready, 1), 5) * comparable
+        loads = _steady_loads(run) * (run.ready * 1.3 <= pods)
         if loads.max() > best:
             best, fewer = loads.max(), int(run.ready[loads.argmax()])
     if served / pods < _MIN_EFFICIENCY * best:

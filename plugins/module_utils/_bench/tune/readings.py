@@ -33,8 +33,8 @@ class CpuReadings:
         self._used, self._sampled, self._scraped, self._millicores = (np.zeros(shape, np.float32) for _ in range(4))
         self._sampled_at, self._scraped_at, self._window_start = (np.full(shape[:2], now, np.float32) for _ in range(3))
         self._read_if_started_before = np.full(shape[:2], -NEVER, np.float32)
-        self._next_sample = now + rng.uniform(0, 1.5 * cycles.housekeeping, shape[:2])
-        self._next_scrape = now + rng.uniform(0, cycles.scrape, shape[1])
+        self._next_sample: Array = now + rng.uniform(0, 1.5 * cycles.housekeeping, shape[:2])
+        self._next_scrape: Array = now + cycles.scrape * rng.random(shape[1:2])
 
     def add(self, now: float, seconds: float, cpu_seconds: Array) -> None:
         """Take the CPU that each pod used in the seconds until `now`."""

@@ -187,8 +187,9 @@ class _Direction:
         moved = np.nonzero(change > 0)
         if not moved[0].size:
             return
-        outdated = self._changed_at[:, *moved] < now - self.longest_period[moved[-1]]
-        used = self._changes[:, *moved] > 0
+        all_rows: tuple[Any, ...] = (slice(None), *moved)
+        outdated = self._changed_at[all_rows] < now - self.longest_period[moved[-1]]
+        used = self._changes[all_rows] > 0
         reusable = outdated & used
         row = np.where(reusable.any(axis=0), len(used) - 1 - reusable[::-1].argmax(axis=0), used.sum(axis=0))
         if row.max() == len(used):

@@ -116,7 +116,7 @@ class _Simulation:
             if (index + 1) % steps_a_sync == 0:
                 self._sync(now + step)
                 progress(index / steps)
-        return steps * step
+        return float(steps * step)
 
     def _play_the_tail(self, now: float) -> None:
         """Without load, until the replicas are back or nothing more will move them."""

@@ -57,7 +57,7 @@ class Traffic:
 
     def requests_until(self, seconds: Array) -> Array:
         """The integral of the rate."""
-        return np.interp(seconds, np.arange(self.seconds + 1), np.append(0, self.rates.cumsum()))
+        return np.asarray(np.interp(seconds, np.arange(self.seconds + 1), np.append(0, self.rates.cumsum())))
 
     def peak(self, over: int) -> float:
         """The highest mean rate of that many seconds."""

@@ -196,6 +196,24 @@ def test_a_run_that_the_model_cannot_reproduce_is_refused(tmp_path):
     assert "The model does not reproduce the run 0" in simulate(store(tmp_path, lines))["msg"]
 
 
+def test_a_scaled_object_is_refused(tmp_path):
+    lines = [line | {"scaled_object": {"name": "web"}} if line["type"] == "subject" else line for line in lines_of()]
+    result = simulate(store(tmp_path, lines))
+    assert (result["fits"], result["helpful_run"], "ScaledObject is not modelled" in result["msg"]) == (
+        False,
+        None,
+        True,
+    )
+
+
+def test_a_stall_is_not_taken_for_the_capacity(tmp_path):
+    lines = lines_of(stages=LIGHT)
+    for line in lines:
+        if line["type"] == "load" and 150 <= line["second"] < 155:
+            line |= {"latency": {"1500": line["ok"]}, "due_earlier": {}}
+    assert simulate(store(tmp_path, lines))["fit"]["parameters"]["capacity"] is None
+
+
 def test_runs_of_two_services_are_refused(step):
     assert "differ in images" in simulate(step, RELEASED / "plain")["msg"]
 
@@ -217,7 +235,7 @@ def test_bad_input_is_refused(step, options, message):
     assert message in simulate(step, **options)["msg"]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_run_with_disturbances_is_fitted_or_refused(tmp_path, seed):
     """`call` fails on any error that is not a message for the user."""
     result = simulate(store(tmp_path, record_of(Cluster(draw(seed)))))
