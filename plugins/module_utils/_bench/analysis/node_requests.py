@@ -36,17 +36,24 @@ class NodeRequest:
 
 
 def find_requests(
-    record: Record, registered: Mapping[str, float], uids: Mapping[str, str], used: Sequence[str]
+    record: Record, registered: Mapping[str, float], uids: Mapping[str, str], used: Sequence[str], start: float
 ) -> dict[str, NodeRequest]:
     """By the node's uid.
 
     `registered` has the time of every new node, and `uids` their uids by name. `used` have taken a waiting pod.
+    The load began at `start`.
     """
     claimed = {uids[name]: request for name, request in _of_claims(record).items() if name in uids}
     others = {uid: at for uid, at in registered.items() if uid not in claimed}
-    found = _of_events(record.pod_events, others)
+    # The workload's first pods may have called for nodes too. Those have answered their requests before the load.
+    earlier = {line["uid"]: line["at"] for line in reversed(record.nodes) if line["at"] < start}
+
+    def matched(nodes: Mapping[str, float]) -> dict[str, NodeRequest]:
+        return {uid: each for uid, each in _of_events(record.pod_events, {**earlier, **nodes}).items() if uid in nodes}
+
+    found = matched(others)
     if len(found) < len(others):  # Some came for other workloads, whose events are not in the record.
-        found = _of_events(record.pod_events, {uid: others[uid] for uid in used if uid in others})
+        found = matched({uid: others[uid] for uid in used if uid in others})
     return found | claimed
 
 

@@ -103,7 +103,7 @@ class NewNodes:
         registered = {uid: node.registered for uid, node in self._nodes.items()}
         names = {node.line["name"]: uid for uid, node in self._nodes.items()}
         used = [uid for uid, node in self._nodes.items() if node.waiting_pods]
-        for uid, request in find_requests(timeline.record, registered, names, used).items():
+        for uid, request in find_requests(timeline.record, registered, names, used, timeline.start).items():
             self._nodes[uid].request = request
         self.each = [self._summary(node) for node in self._nodes.values()]
         self.reasons = Reasons()

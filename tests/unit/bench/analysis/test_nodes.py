@@ -60,6 +60,12 @@ def test_another_workloads_node_takes_no_request_and_stays_out_of_the_medians():
     assert found["node_scaling"]["node_joining_s"] == 5
 
 
+@pytest.mark.parametrize("theirs", [[], arrives("theirs", 26, 27)])
+def test_a_request_that_was_answered_before_the_load_is_not_taken_for_a_later_nodes(theirs):
+    before_the_load = [asked(-3.5, "first", "0->1"), *arrives("early", -2, -1)]
+    assert phases(*before_the_load, *ONE_NODE, *theirs)["n2"] == [3.5, 20, 5, 1]
+
+
 def test_a_node_for_a_spare_pod_has_no_wait_of_the_workloads():
     assert phases(asked(24, "spare"), *arrives("n2", 44, 49)) == {"n2": [None, 20, 5, None]}
 
