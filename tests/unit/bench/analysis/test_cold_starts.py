@@ -1,13 +1,16 @@
+import re
+
 import pytest
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.summary import summarise
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.analysis.timeline import Timeline
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.objective import Criteria
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.model.record import Record
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.output.html.headline import tiles
+from ansible_collections.scalebench.kube.plugins.module_utils._bench.output.html.run_page import run_page
 from ansible_collections.scalebench.kube.plugins.module_utils._bench.output.run_table import table
 from ansible_collections.scalebench.kube.plugins.module_utils._errors import InputError
 
-from tests.support.analysis import texts
+from tests.support.analysis import life, texts
 from tests.support.at_zero import WOKEN, at_zero, backlog, state
 from tests.support.records import gap, line, target
 
@@ -43,6 +46,21 @@ def test_the_headline_is_the_cold_start():
     shown = [(tile.title, tile.value.split()[0]) for tile in tiles(found)[:3]]
     assert shown == [("Cold start", "10.5"), ("Requests lost", "105"), ("Back at zero", "14")]
     assert any(text.startswith("Cold start at") for text in table(found))
+
+
+def test_the_report_lists_every_cold_start_and_leads_with_one_that_never_answered():
+    again = [target(61, 1, 0), state(61.1, True), *life("x", 61.2, 61.5, 62, 63)]
+    refused = {"sent": 10, "failed": {"refused": 10}}
+    lines = [
+        each | refused | {"first_sent_at": each["at"] - 1} if each.get("second", 0) >= 60 else each
+        for each in at_zero(*WOKEN, *again)
+    ]
+    found = summary(lines)
+    assert [each["cold_start_s"] for each in found["cold_starts"]] == [10.5, None]
+    assert tiles(found)[0].value is None
+    section = run_page(Timeline(Record(lines)), found, {}).partition('id="cold-starts"')[2].partition("</section>")[0]
+    answers = re.findall(r'data-label="Pod answers">(.*?)</td>', section, re.DOTALL)
+    assert ("10.5" in answers[0], "no request got a good answer" in answers[1]) == (True, True)
 
 
 def test_a_queues_answer_is_not_taken_for_a_pods():

@@ -55,9 +55,9 @@ def tiles(summary: Summary) -> list[Tile]:
 
 
 def _of_cold_starts(cold_starts: list[ColdStartSummary]) -> list[Tile]:
-    """Of the slowest, which is one whose pod never came, if there is such a one."""
-    worst = max(cold_starts, key=lambda each: each["cold_start_s"] or each["cold_ready_s"] or math.inf)
-    is_queued = worst["reason_codes"].get("cold_start_s") == Code.NOT_APPLICABLE
+    """Of the slowest, which is one whose pod never came or never answered, if there is such a one."""
+    worst = max(cold_starts, key=lambda each: each["cold_ready_s" if _is_queued(each) else "cold_start_s"] or math.inf)
+    is_queued = _is_queued(worst)
     figure = figures.find(figures.COLD_START, "cold_ready_s" if is_queued else "cold_start_s")
     note = f"from the first request until a pod {'was Ready' if is_queued else 'answered'}"
     if len(cold_starts) > 1:
@@ -69,6 +69,10 @@ def _of_cold_starts(cold_starts: list[ColdStartSummary]) -> list[Tile]:
         _tile(lost, worst, "in that cold start"),
         _tile(to_zero, worst, "after the load stopped"),
     ]
+
+
+def _is_queued(cold_start: ColdStartSummary) -> bool:
+    return cold_start["reason_codes"].get("cold_start_s") == Code.NOT_APPLICABLE
 
 
 def _of_metric(metric: MetricSummary) -> Tile:

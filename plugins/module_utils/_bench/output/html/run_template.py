@@ -72,6 +72,20 @@ width:{{ (100 * bar.seconds / seconds)|round(2) }}%"></i>{% endif %}</div><b>{{ 
 {{ parts.charts(charts) }}
 </section>
 
+{% if summary.cold_starts %}
+<section id="cold-starts"><h2>{{ summary.cold_starts|length|count("cold start") }}</h2>
+<p class="hint">The way up counts from the first request, and the way back from when the load stopped.</p>
+<table class="stacks several">
+<thead><tr><th>First request</th>{% for figure in cold_start_figures %}<th>{{ figure.title }}</th>{% endfor %}</tr>
+</thead>
+{% for each in summary.cold_starts[:max_rows] %}
+<tr><th class="name">at {{ each.at_s|seconds }}<small>stage {{ each.stage }}</small></th>
+{% for figure in cold_start_figures %}<td data-label="{{ figure.title }}">{{ parts.value(figure, each) }}</td>
+{% endfor %}</tr>
+{% endfor %}
+</table>{{ rest(summary.cold_starts, max_rows, "cold start") }}</section>
+{% endif %}
+
 {% if waterfalls %}
 <section id="steps"><h2>Where the time went</h2>
 <p class="hint">Bars are phases, end to end; in a rise, those of the first new pod to answer.
