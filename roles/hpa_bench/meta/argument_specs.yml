@@ -289,6 +289,7 @@ argument_specs:
           - ClusterIP
       hpa_bench_min_replicas:
         description: The HPA's minimum. By default that of your own HPA, else 1, or 5 for V(perfkit).
+          Only a ScaledObject takes 0.
         type: int
       hpa_bench_max_replicas:
         description: The HPA's maximum. By default that of your own HPA, else 8, or 250 for V(perfkit).

@@ -47,6 +47,8 @@ class HpaChange:
 
 def changed_spec(spec: Spec, change: HpaChange) -> dict[str, Any]:
     """A copy of an autoscaling/v2 spec with the change. In `behavior`, each key that is given replaces the spec's."""
+    if change.min_replicas == 0:
+        raise InputError("hpa_bench_min_replicas must be at least 1. Only a KEDA ScaledObject scales to zero.")
     changed = copy.deepcopy(dict(spec))
     if change.min_replicas is not None:
         changed["minReplicas"] = change.min_replicas

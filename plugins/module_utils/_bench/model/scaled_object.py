@@ -19,6 +19,8 @@ SCALED_OBJECTS = Resource("keda.sh/v1alpha1", "ScaledObject", "scaledobjects", n
 
 _PAUSED = "autoscaling.keda.sh/paused"
 _PAUSED_REPLICAS = "autoscaling.keda.sh/paused-replicas"
+_PAUSED_SCALE_OUT = "autoscaling.keda.sh/paused-scale-out"
+_PAUSED_SCALE_IN = "autoscaling.keda.sh/paused-scale-in"
 # These triggers need a running pod, so KEDA takes them as always active.
 _RESOURCE_TRIGGERS = ("cpu", "memory")
 _NUMBER = re.compile(r"\d{1,9}(\.\d+)?")
@@ -45,10 +47,24 @@ def cooldown_period(spec: Spec) -> int:
 
 
 def pausing_annotation(obj: Object) -> str | None:
-    annotations = dig(obj, "metadata", "annotations", default={})
-    if _PAUSED_REPLICAS in annotations:
+    """The one that keeps KEDA from adding pods."""
+    if _PAUSED_REPLICAS in dig(obj, "metadata", "annotations", default={}):
         return _PAUSED_REPLICAS
-    return None if as_text(annotations.get(_PAUSED, "false")).lower() in ("false", "f", "0") else _PAUSED
+    return next((name for name in (_PAUSED, _PAUSED_SCALE_OUT) if _is_on(obj, name)), None)
+
+
+def keeps_its_pods(obj: Object) -> bool:
+    return _is_on(obj, _PAUSED_SCALE_IN)
+
+
+def _is_on(obj: Object, annotation: str) -> bool:
+    """KEDA takes any text that is no boolean as true."""
+    return as_text(dig(obj, "metadata", "annotations", annotation, default="false")).lower() not in ("false", "f", "0")
+
+
+def is_utilization(trigger: Mapping[str, Any]) -> bool:
+    """Before version 2.18, KEDA also took the metric's type from the metadata."""
+    return bool((dig(trigger, "metricType") or dig(trigger, "metadata", "type")) == "Utilization")
 
 
 def check_can_scale(obj: Object, what: str) -> None:
@@ -57,7 +73,14 @@ def check_can_scale(obj: Object, what: str) -> None:
         raise InputError(f"{what} is paused by the annotation {annotation}. Remove that first.")
     if not _triggers(spec):
         raise InputError(f"{what} has no triggers. Give them as a list under spec.triggers.")
+    for key in ("minReplicaCount", "maxReplicaCount", "idleReplicaCount"):
+        if not isinstance(dig(spec, key, default=0), int):
+            raise InputError(f"{what} has the {key} {spec[key]!r}. It must be a whole number, without quotes.")
     least, most = bounds(spec)
+    if least > most:  # KEDA's webhook lets this pass, and its operator then fails on it.
+        raise InputError(f"{what} has a minimum of {least} replicas, which is above its maximum of {most}.")
+    if spec.get("idleReplicaCount"):
+        raise InputError(f"{what} has an idleReplicaCount above 0, which its HPA undoes.")
     if least == most and not scales_to_zero(spec):
         raise InputError(f"{what} is fixed at {most} replicas, so there is nothing to scale.")
 
@@ -105,15 +128,24 @@ def changed(spec: Spec, change: HpaChange) -> dict[str, Any]:
         advanced["horizontalPodAutoscalerConfig"] = changed_spec(config, HpaChange(behavior=change.behavior))
     targets: dict[str, Any] = dict(change.metric_targets or {})
     if change.target_cpu is not None:
-        if not any(each.get("type") == "cpu" and each.get("metricType") == "Utilization" for each in _triggers(result)):
+        if not any(each.get("type") == "cpu" and is_utilization(each) for each in _triggers(result)):
             raise InputError(
                 "hpa_bench_target_cpu needs a trigger of the type cpu with the metricType Utilization. For any other, "
                 "use hpa_bench_metric_targets."
             )
         targets["cpu.value"] = change.target_cpu
     for name, value in targets.items():
-        _set_target(_triggers(result), name, as_text(value).strip())
+        _set_target(_with_targets(result), name, as_text(value).strip())
     return result
+
+
+def _with_targets(spec: Spec) -> list[dict[str, Any]]:
+    """The triggers whose numbers the HPA goes by. A formula's target replaces those of all but cpu and memory."""
+    modifiers = dig(spec, "advanced", "scalingModifiers", default={})
+    if not modifiers.get("formula"):
+        return _triggers(spec)
+    of_resources = [each for each in _triggers(spec) if each.get("type") in _RESOURCE_TRIGGERS]
+    return [*of_resources, {"name": "scalingModifiers", "metadata": modifiers}]
 
 
 def _set_target(triggers: list[dict[str, Any]], name: str, value: str) -> None:

@@ -109,7 +109,8 @@ class BuiltInSettings:
         "V(ClusterIP) needs load from pods, O(url), or a route to it.",
     )
     min_replicas: int | None = _setting(
-        _REPLICAS, "The HPA's minimum. By default that of your own HPA, else 1, or 5 for V(perfkit)."
+        kinds.whole_number(Range(0, 100_000)),
+        "The HPA's minimum. By default that of your own HPA, else 1, or 5 for V(perfkit). Only a ScaledObject takes 0.",
     )
     max_replicas: int | None = _setting(
         _REPLICAS, "The HPA's maximum. By default that of your own HPA, else 8, or 250 for V(perfkit)."
@@ -185,7 +186,9 @@ def complete(given: BuiltInSettings, size: str, *, disrupted: bool) -> BuiltInSe
     defaults = replace(_SIZES[size], size=size, max_unavailable=1 if disrupted else None)
     found = replace(defaults, **{name: value for name, value in asdict(given).items() if value is not None})
     found = replace(found, behavior=hpa_behavior.merged(defaults.behavior or {}, given.behavior or {}))
-    if (found.min_replicas or 0) >= (found.max_replicas or 0):
+    if not found.min_replicas:
+        raise InputError("hpa_bench_min_replicas must be at least 1. Only a KEDA ScaledObject scales to zero.")
+    if found.min_replicas >= (found.max_replicas or 0):
         raise InputError(
             f"hpa_bench_min_replicas ({found.min_replicas}) must be below hpa_bench_max_replicas "
             f"({found.max_replicas}), or there is nothing to scale."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..._kube.resources import dig
 from ..model.hpa_spec import Spec, stabilization_window
+from ..model.lines import ScaledObjectFacts
 from ..model.rates import segments
 from ..model.stages import Stage
 
@@ -15,16 +16,29 @@ _SAME_LEVEL = 0.1
 _NOISE = 0.05
 
 
-def cooldown_warning(stages: list[Stage], spec: Spec) -> str | None:
+def cooldown_warning(stages: list[Stage], spec: Spec, keda: ScaledObjectFacts | None = None) -> str | None:
     """None if the load's last, lower part outlasts the scale-down window, or if no scale-down is to be expected."""
     window = stabilization_window(spec, up=False)
     cooldown = _cooldown(stages)
+    if cooldown is not None and keda and keda["scales_to_zero"] and not list(_parts(stages))[-1][2]:
+        return _short_of_zero(cooldown, keda)
     if cooldown is None or cooldown > window or dig(spec, "behavior", "scaleDown", "selectPolicy") == "Disabled":
         return None
     advice = "replay more of the low traffic" if stages[-1].curve else f"end with a low stage of {window + 60:g} s"
     return (
         f"The load ends {cooldown:.0f} s after its last fall, and the HPA's scale-down window is {window:g} s. "
         f"The run will end before the HPA's last scale-down. To measure that, {advice}."
+    )
+
+
+def _short_of_zero(idle: float, keda: ScaledObjectFacts) -> str | None:
+    """KEDA goes to zero whatever the HPA's window, at its first poll after the cooldown."""
+    needed = keda["cooldown_period_s"] + keda["polling_interval_s"]
+    if idle > needed:
+        return None
+    return (
+        f"The run ends {idle:.0f} s after the load has stopped, and KEDA's cooldown and polling interval take up to "
+        f"{needed:g} s. To measure the way back to zero, end with {needed + 60:g} s of rate 0."
     )
 
 

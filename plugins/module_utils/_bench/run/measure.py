@@ -49,7 +49,7 @@ class Measurement:
         client, job = self._client, self._job
         deadline = client.task.deadline(job.ready_timeout)
         subject = find_subject(client, job.workload, deadline)
-        if warning := cooldown_warning(job.stages, subject.autoscaler.hpa_spec):
+        if warning := cooldown_warning(job.stages, subject.autoscaler.hpa_spec, subject.autoscaler.scaled_object):
             client.task.say(f"Warning: {warning}")
         pool = job.origin.worker_pool(client, job.workload.namespace, subject.pod_selector, job.stages, deadline)
         with Generator(job.stages, job.locustfile, client.task, pool) as generator:

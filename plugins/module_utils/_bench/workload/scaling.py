@@ -18,7 +18,10 @@ _DEFAULT_METRICS = [{"resource": {"name": "cpu", "target": {"type": "Utilization
 
 
 def choose_hpa(objects: list[Object], scale_target: str | None) -> Object:
-    """The HPA of that target, such as `Deployment/web`, `deploy/web` or `web`. Without one, the only HPA."""
+    """The HPA of that target, such as `Deployment/web`, `deploy/web` or `web`. Without one, the only HPA.
+
+    A ScaledObject counts as an HPA, but unless its target is named, a plain HPA goes before it.
+    """
     hpas = [obj for obj in objects if obj["kind"] in AUTOSCALER_KINDS]
     if not hpas:
         raise InputError(
@@ -29,6 +32,8 @@ def choose_hpa(objects: list[Object], scale_target: str | None) -> Object:
     chosen = [
         hpa for hpa, (kind, name) in zip(hpas, targets, strict=True) if wanted in ("", f"{kind}/{name}".lower(), name)
     ]
+    if not wanted:
+        chosen = [hpa for hpa in chosen if hpa["kind"] == HPAS.kind] or chosen
     if len(chosen) != 1:
         known = ", ".join(f"{kind}/{name}" for kind, name in targets)
         raise InputError(f"Set hpa_bench_scale_target to the target of exactly one of the manifests' HPAs: {known}.")
@@ -62,6 +67,11 @@ def check_can_scale(hpa: Object, objects: list[Object]) -> None:
     target = target_of(hpa, objects)
     if hpa["kind"] == SCALED_OBJECTS.kind:
         scaled_object.check_can_scale(hpa, title(hpa))
+        if "Deployment/keda-operator" in map(_kind_and_name, objects):
+            raise InputError(
+                "The manifests install KEDA itself. Its operator would go with the run's namespace, and leave that "
+                "stuck on the ScaledObject's finalizer. Install KEDA beforehand, in a namespace of its own."
+            )
     elif dig(hpa, "spec", "minReplicas", default=1) == dig(hpa, "spec", "maxReplicas"):
         raise InputError(f"{title(hpa)} has the same minReplicas and maxReplicas, so there is nothing to scale.")
     if is_paused(target):
@@ -79,7 +89,7 @@ def _utilizations(hpa: Object) -> Iterator[tuple[str, str | None]]:
     """Each resource whose target is a share of the request, with its container if it is only that one's."""
     if hpa["kind"] == SCALED_OBJECTS.kind:
         for trigger in hpa["spec"]["triggers"]:
-            if dig(trigger, "metricType") == "Utilization":
+            if scaled_object.is_utilization(trigger):
                 yield dig(trigger, "type"), dig(trigger, "metadata", "containerName")
         return
     for metric in dig(hpa, "spec", "metrics") or _DEFAULT_METRICS:

@@ -64,6 +64,7 @@ def test_an_hpa_of_the_first_version_keeps_its_target():
 @pytest.mark.parametrize(
     ("metrics", "change", "message"),
     [
+        (None, {"min_replicas": 0}, "Only a KEDA ScaledObject scales to zero"),
         (None, {"min_replicas": 5}, "minReplicas 5 and maxReplicas 5"),
         ([of_pods("10")], {"target_cpu": 50}, "has 0. Use hpa_bench_metric_targets, with one of its metrics: rps"),
         ([resource("cpu", averageValue="1")], {"target_cpu": 50}, "has 0"),

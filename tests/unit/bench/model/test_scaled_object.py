@@ -37,8 +37,25 @@ def test_a_change_goes_to_kedas_own_fields():
         (HpaChange(metric_targets={"host": 5}), "exactly one of the numbers"),
         (HpaChange(metric_targets={"orders.value": "many"}), "must be a number"),
         (HpaChange(min_replicas=3, max_replicas=3), "nothing to scale"),
+        (HpaChange(min_replicas=20, max_replicas=10), "20 replicas, which is above its maximum of 10"),
     ],
 )
 def test_a_change_that_cannot_be_made_is_refused(change, message):
     with pytest.raises(InputError, match=message):
         changed(SPEC, change)
+
+
+def test_under_a_formula_only_its_own_target_is_swept():
+    spec = SPEC | {"advanced": {"scalingModifiers": {"formula": "orders * 2", "target": "10"}}}
+    assert changed(spec, HpaChange(metric_targets={"target": 4}))["advanced"]["scalingModifiers"]["target"] == "4"
+    with pytest.raises(InputError, match=r"set: cpu\.value, scalingModifiers\.target"):
+        changed(spec, HpaChange(metric_targets={"orders.value": 5}))
+
+
+def test_a_cpu_trigger_may_have_its_type_in_the_metadata():
+    old = {"type": "cpu", "metadata": {"type": "Utilization", "value": "60"}}
+    assert changed(SPEC | {"triggers": [old]}, HpaChange(70))["triggers"][0]["metadata"]["value"] == "70"
+
+
+def test_a_minimum_of_zero_turns_scaling_to_zero_on():
+    assert scales_to_zero(changed(SPEC | {"minReplicaCount": 2}, HpaChange(min_replicas=0)))

@@ -41,6 +41,7 @@ def test_the_plan_holds_no_secret():
     [
         ({"kubeconfig": "k"}, "only with hpa_bench_provider=existing"),
         ({"provider": "existing", "local_nodes": 2}, "only with hpa_bench_provider=local"),
+        ({"min_replicas": 0}, "Only a KEDA ScaledObject scales to zero"),
         ({"min_replicas": 9}, "(9) must be below hpa_bench_max_replicas (8)"),
         ({"min_replicas": 9000, "max_replicas": 9001}, "do not fit on the local cluster"),
         ({"url": "http://shop..example.com"}, "must be a URL"),

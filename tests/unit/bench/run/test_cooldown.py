@@ -28,3 +28,12 @@ def test_the_noise_of_a_replays_quiet_end_is_no_fall():
 def test_a_load_that_never_falls_asks_for_no_scale_down():
     assert cooldown_warning([Stage(10, rate=2), HIGH], {}) is None
     assert cooldown_warning([], {}) is None
+
+
+def test_the_way_to_zero_takes_kedas_cooldown_and_not_the_hpas_window():
+    keda = {"scales_to_zero": True, "polling_interval_s": 30, "cooldown_period_s": 60}
+    assert cooldown_warning([HIGH, Stage(120, rate=0)], {}, keda) is None
+    assert "end with 720 s of rate 0" in cooldown_warning(
+        [HIGH, Stage(400, rate=0)], {}, keda | {"cooldown_period_s": 630}
+    )
+    assert "window is 300 s" in cooldown_warning([HIGH, Stage(120, rate=1)], {}, keda)

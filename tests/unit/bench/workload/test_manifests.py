@@ -102,3 +102,35 @@ def test_the_timeout_takes_a_unit():
 def test_a_paused_scale_target_is_refused():
     paused = APP.replace("spec: {template", "spec: {paused: true, template")
     assert "Deployment web is paused" in call(hpa_workload.MODULE, state="checked", definition=paused)["msg"]
+
+
+def under_keda(annotations=None, **spec):
+    """As KEDA's own examples are written: with no kind in the reference, and texts for a trigger's numbers."""
+    deployment, _, service = app("web")
+    triggers = [{"type": "kafka", "metadata": {"lagThreshold": "50"}, "authenticationRef": {"name": "auth"}}]
+    autoscaler = obj("ScaledObject", "lag", scaleTargetRef={"name": "web"}, triggers=triggers, **spec)
+    autoscaler["metadata"]["annotations"] = annotations
+    return [deployment, service, autoscaler, obj("TriggerAuthentication", "auth")]
+
+
+def test_a_scaled_object_is_found_also_if_it_only_keeps_its_pods():
+    assert described(under_keda({"autoscaling.keda.sh/paused-scale-in": "true"})).hpa == "lag"
+
+
+@pytest.mark.parametrize(
+    ("objects", "message"),
+    [
+        (under_keda({"autoscaling.keda.sh/paused-scale-out": "true"}), "paused by the annotation"),
+        (under_keda(minReplicaCount="0"), "minReplicaCount '0'. It must be a whole number"),
+        (under_keda(minReplicaCount=3, idleReplicaCount=1), "idleReplicaCount above 0"),
+        ([*under_keda(), obj("Deployment", "keda-operator")], "Install KEDA beforehand"),
+    ],
+)
+def test_a_scaled_object_that_cannot_be_measured_is_refused(objects, message):
+    with pytest.raises(InputError, match=message):
+        described(objects)
+
+
+def test_a_scaled_object_beside_the_only_hpa_is_measured_only_if_its_target_is_named():
+    objects = [*app("api")[:2], *under_keda()]
+    assert (described(objects).hpa, described(objects, scale_target="web").hpa) == ("api-hpa", "lag")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, Self
 
-from ...._errors import InputError
 from ...._kube.client import Client
 from ...._kube.errors import ApiError
 from ...._kube.resources import HPAS, Object, Selection, condition, dig, is_true
@@ -20,9 +20,10 @@ from ..view import View
 from .base import Autoscaler, Reading, ScaleTarget
 from .hpa import Hpa
 
-# KEDA takes a ScaledObject up within seconds. It is not Ready until it reaches the source of its triggers, which a
-# run's manifests may have started at the same time.
-_HPA_TIMEOUT_SECONDS = 60
+# KEDA takes a ScaledObject up within seconds. It may make no HPA until it reaches the source of its triggers, which a
+# run's manifests may have started at the same time. Its last retries come after about 40, 80 and 160 s.
+_STATUS_TIMEOUT_SECONDS = 60
+_HPA_TIMEOUT_SECONDS = 180
 _READY_TIMEOUT_SECONDS = 120
 # An earlier load can keep a trigger active for a polling interval, and for the window of its metric.
 _LINGER_SECONDS = 60
@@ -38,7 +39,9 @@ class ScaledObject(Autoscaler):
         self._spec = found["spec"]
         self._namespace, self._name = found["metadata"]["namespace"], found["metadata"]["name"]
         self._hpa: Hpa  # From `connect` on.
+        self._first_seen: float | None = None
         self._active_since: float | None = None
+        self._wakes_by_itself = False
 
     @classmethod
     def find(cls, client: Client, namespace: str, name: str, deadline: Deadline) -> Self | None:
@@ -59,7 +62,8 @@ class ScaledObject(Autoscaler):
     def connect(self, client: Client, deadline: Deadline) -> None:
         """Wait until KEDA has made the HPA, and has passed a sweep's change on to it."""
         scaled_object.check_can_scale(self._found, f"The ScaledObject {self._name}")
-        patience = client.task.deadline(min(_HPA_TIMEOUT_SECONDS, deadline.remaining))
+        for_status = client.task.deadline(min(_STATUS_TIMEOUT_SECONDS, deadline.remaining))
+        for_hpa = client.task.deadline(min(_HPA_TIMEOUT_SECONDS, deadline.remaining))
         while True:
             found = client.request("GET", self.path, deadline)
             name = dig(found, "status", "hpaName")
@@ -69,8 +73,9 @@ class ScaledObject(Autoscaler):
                 self._hpa = Hpa(self._namespace, name, hpa["spec"])
                 return
             why = _why_not_ready(found)
-            if patience.passed:
-                raise patience.error(f"KEDA to set up the HPA of {self._name}", why)
+            timeout = for_hpa if found.get("status") else for_status
+            if timeout.passed:
+                raise timeout.error(f"KEDA to set up the HPA of {self._name}", why)
             client.task.waiting(f"Waiting for KEDA to set up the HPA of {self._name}: {why}")
             client.task.clock.sleep(0.5)
 
@@ -85,8 +90,7 @@ class ScaledObject(Autoscaler):
         return scaled_object.public(spec)
 
     def check_can_scale(self, replicas: int, change: HpaChange) -> None:
-        if dig(self._spec, "idleReplicaCount"):
-            raise InputError(f"The ScaledObject {self._name} has an idleReplicaCount above 0, which its HPA undoes.")
+        """`connect` has checked the spec, and `changed` checks the change."""
 
     @property
     def target(self) -> ScaleTarget:
@@ -103,7 +107,8 @@ class ScaledObject(Autoscaler):
     @property
     def watched(self) -> list[Watched]:
         own = Watched("scaled_object", Selection(SCALED_OBJECTS, self._namespace, self._name), _line)
-        return [*self._hpa.watched, own]
+        (hpa,) = self._hpa.watched
+        return [replace(hpa, selection=replace(hpa.selection, trim=_without_kedas_errors)), own]
 
     def current_spec(self, view: View) -> dict[str, Any]:
         return self.public(view.only("scaled_object")["spec"])
@@ -117,15 +122,25 @@ class ScaledObject(Autoscaler):
         return None
 
     def _rests_at_zero(self, view: View) -> bool:
-        """A trigger that stays active for longer than an earlier load can explain has other work."""
+        """A trigger has other work if it stays active, or turns active, later than an earlier load can explain.
+
+        Work that comes now and then starts the cooldown anew each time, so a wait for zero might never end.
+        """
+        found = view.only("scaled_object")
         if not scaled_object.scales_to_zero(self._spec):
             return False
-        if not is_true(view.only("scaled_object"), "Active"):
+        if view.wanted_replicas and scaled_object.keeps_its_pods(found):
+            return False
+        now, linger = self._clock.now(), scaled_object.polling_interval(self._spec) + _LINGER_SECONDS
+        if self._first_seen is None:
+            self._first_seen = now
+        if not is_true(found, "Active"):
             self._active_since = None
-            return True
+            return not (self._wakes_by_itself and view.wanted_replicas)
         if self._active_since is None:
-            self._active_since = self._clock.now()
-        return self._clock.now() - self._active_since < scaled_object.polling_interval(self._spec) + _LINGER_SECONDS
+            self._active_since = now
+            self._wakes_by_itself = now - self._first_seen >= linger
+        return not self._wakes_by_itself and now - self._active_since < linger
 
     def missing_metrics(self, view: View) -> Missing | None:
         """At zero the HPA reads none."""
@@ -171,6 +186,14 @@ def _why_not_ready(found: Object) -> str:
         return "the ScaledObject has no status, so KEDA's operator may not be running"
     reason = condition(found, "Ready").get("reason") or "no reason is given yet"
     return f"the ScaledObject is not Ready ({reason}; `kubectl describe scaledobject` tells more)"
+
+
+def _without_kedas_errors(hpa: Object) -> Object:
+    """The HPA quotes why KEDA gave it no metric, and KEDA may quote a trigger's connection string."""
+    for each in dig(hpa, "status", "conditions", default=()):
+        if each.get("reason") == "FailedGetExternalMetric":
+            each["message"] = "KEDA gave no value; `kubectl describe hpa` tells more"
+    return hpa
 
 
 def _sweep_note(obj: Object) -> str | None:

@@ -9,9 +9,9 @@ HPA = {"spec": {"maxReplicas": 5, "scaleTargetRef": {"kind": "Deployment", "name
 FOUND = {"metadata": {"namespace": "n", "name": "w"}, "spec": {"triggers": [{"type": "kafka"}]}}
 
 
-def view(active, replicas, pods=0, ready=True):
+def view(active, replicas, pods=0, ready=True, annotations=None):
     conditions = [{"type": "Active", "status": str(active)}, {"type": "Ready", "status": str(ready), "message": "p@ss"}]
-    found = FOUND | {"status": {"conditions": conditions}}
+    found = FOUND | {"metadata": {"annotations": annotations}, "status": {"conditions": conditions}}
     return view_of(scaled_object=[found], hpa=[HPA], target=[{"spec": {"replicas": replicas}}], pod=[pod()] * pods)
 
 
@@ -39,6 +39,29 @@ def test_a_trigger_that_outlasts_any_earlier_load_has_other_work():
         clock.now = lambda at=at: at
         found.append(autoscaler.steady_replicas(view(active, 1)))
     assert found == [0, 0, 0, 0, 1]
+
+
+def test_work_that_comes_now_and_then_ends_the_wait_for_zero():
+    clock = SimpleNamespace()
+    autoscaler, found = connected(clock), []
+    for at, active, replicas in ((0, False, 1), (100, True, 1), (130, False, 1), (430, False, 0)):
+        clock.now = lambda at=at: at
+        found.append(autoscaler.steady_replicas(view(active, replicas)))
+    assert found == [0, 1, 1, 0]
+
+
+def test_pods_that_an_annotation_keeps_are_not_waited_out():
+    autoscaler, keeps = connected(SimpleNamespace(now=lambda: 0)), {"autoscaling.keda.sh/paused-scale-in": "true"}
+    assert [autoscaler.steady_replicas(view(False, replicas, annotations=keeps)) for replicas in (1, 0)] == [1, 0]
+
+
+def test_what_its_hpa_quotes_of_kedas_errors_is_neither_recorded_nor_shown():
+    failed = {"type": "ScalingActive", "status": "False", "reason": "FailedGetExternalMetric", "message": "u:p@ss@mq"}
+    watched = connected(None).watched[0]
+    hpa = watched.selection.trim(HPA | {"status": {"conditions": [failed]}})
+    for text in (str(watched.line_of(hpa, {})), Hpa("n", "h", HPA["spec"]).missing_metrics(view_of(hpa=[hpa])).text):
+        assert "FailedGetExternalMetric" in text
+        assert "p@ss" not in text
 
 
 def test_failing_triggers_are_named_without_their_message():
