@@ -15,6 +15,8 @@ from .side_by_side import Bench, Run, call
 # An afternoon and evening with two matches, in six minutes.
 TRAFFIC = {"start": "1998-06-30 13:00", "duration": "10h", "speed": 100, "peak": 40}
 OBJECTIVE = {"objective_latency_ms": 1000, "objective_window": 10}
+# The load is taken to repeat without a pause, so that the cost is that of its pod-seconds.
+PRICES = {"core_hour": 1, "load_every": 360}
 PLAIN_TARGETS = (50, 70, 80)
 MAX_REPLICAS = 20
 TARGET_SAVING = 0.3
@@ -45,7 +47,7 @@ def _plain(fitted: str, load: dict[str, Any]) -> list[Run]:
 
 
 def _tuned(fitted: str, load: dict[str, Any]) -> list[Run]:
-    result = call(hpa_tune.MODULE, runs=[fitted], **load)
+    result = call(hpa_tune.MODULE, runs=[fitted], prices=PRICES, **load)
     print(*result.get("table", [result.get("msg")]), sep="\n", flush=True)
     best = result["tuning"]["recommendation"] if not result.get("failed") else None
     if best is None:

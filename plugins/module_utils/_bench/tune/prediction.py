@@ -20,7 +20,7 @@ UNTRIED_SECONDS = 3
 
 
 def estimate(draws: Array) -> Estimate:
-    low, median, high = (float(f"{each:.4g}") for each in np.quantile(draws, [0.05, 0.5, 0.95]))
+    low, median, high = (float(f"{each:.4g}") for each in np.quantile(draws, [0.05, 0.5, 0.95], method="nearest"))
     return {"median": median, "low": low, "high": high}
 
 
