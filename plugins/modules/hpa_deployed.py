@@ -67,6 +67,11 @@ options:
 """
 
 EXAMPLES = r"""
+- name: Find the checkout's scale target, Service and port
+  scalebench.kube.hpa_deployed:
+    namespace: shop
+    hpa: checkout
+
 - name: Measure the checkout at a lower target
   block:
     - name: Find it, and lower the target

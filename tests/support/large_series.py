@@ -14,7 +14,7 @@ PLAY = """
         - import_role: {name: scalebench.kube.hpa_bench}
       rescue: # There is no cluster.
         - debug: {msg: "PLANNED {{ _hpa_bench_plan.runs | length }}"}
-    - command: mv {{ stored }} {{ hpa_bench_results_dir }}
+    - command: cp -rlT {{ stored }} {{ hpa_bench_results_dir }}
     - set_fact: {_hpa_bench_failure: {}, _hpa_bench_deploy: {}}
     - block:
         - import_role: {name: scalebench.kube.hpa_bench, tasks_from: finish}
