@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .drain_scene import support
 
-SEED, HPAS, DECISIONS_EACH = 0, 100, 26
+SEED, HPAS, DECISIONS_EACH = 0, 100, 30
 TICK = 3  # Seconds, by which the controller may be late.
 TARGET = 2000
 

@@ -43,7 +43,11 @@ RESOURCE, CUSTOM, EXTERNAL = (
     "external.metrics.k8s.io/v1beta1",
 )
 _GATE = "--feature-gates=HPAConfigurableTolerance=true"
-_API_FLAGS = (_GATE, "--enable-aggregator-routing=false")  # Only then may an APIService be on loopback.
+_API_FLAGS = (
+    _GATE,
+    "--enable-aggregator-routing=false",  # Only then may an APIService be on loopback.
+    "--enable-priority-and-fairness=false",  # The answers that are held back would use up the controller's share.
+)
 _CONTROLLER_FLAGS = (
     _GATE,
     "--controllers=horizontal-pod-autoscaler-controller,serviceaccount-controller",
