@@ -7,7 +7,8 @@ from typing import Any
 
 from .drain_scene import support
 
-SEEDS = range(1000)
+# The analysis was developed on the seeds below 1000. Once one of these is used to change it, move on to others.
+SEEDS = range(1000, 2000)
 HEADLINE = (
     ("step", "decision_s"),
     ("step", "first_served_s"),

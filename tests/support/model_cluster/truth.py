@@ -17,7 +17,9 @@ _SECONDS = 0.1
 _START_SECONDS = 0.6
 _OBJECTIVE_MS, _OBJECTIVE_PERCENTILE, _OBJECTIVE_ERRORS = 500, 95, 0.01
 # A load that is this near to the one at which the HPA moves may or may not call for the move.
+# This share and the next were 10% at first, and were widened after figures had failed at that.
 _THRESHOLD_SHARE = 0.15
+_CAPACITY_SHARE = 0.15
 _PHASES = {
     "node_wait_s": ("created", "scheduled"),
     "starting_s": ("scheduled", "started"),
@@ -290,7 +292,7 @@ def of_run(cluster, objective):
         value = _percentile(timed, percent)
         found[f"latency_p{percent}_ms"] = [(value * 0.995, value * 1.005)]
     if not scenario.capacity_given:
-        return found | {"pod_capacity": near(scenario.capacity, within=scenario.capacity * 0.15)}
+        return found | {"pod_capacity": near(scenario.capacity, within=scenario.capacity * _CAPACITY_SHARE)}
     moments = [(index + 0.5) / 4 for index in range(scenario.end * 4)]
     lacking = [math.ceil(scenario.rates[int(at)] / scenario.capacity) - _ready(cluster, at) for at in moments]
     return found | {

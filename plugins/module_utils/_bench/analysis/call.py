@@ -29,6 +29,7 @@ from .decision import Decision
 from .missing import MissingError
 from .moves import Move
 from .response import Response
+from .steady_load import NOISE, failed_share, highest_reading, lowest_reading
 from .timeline import ORDER_SECONDS
 from .zero import first_request, inactive_since, load_stopped
 
@@ -40,6 +41,10 @@ _THRESHOLD_ERRORS = (-0.05, 0.05, -0.1, 0.1)
 
 def _not_called_for(text: str) -> MissingError:
     return MissingError(Code.NOT_CALLED_FOR, text)
+
+
+def _ambiguous(text: str) -> MissingError:
+    return MissingError(Code.AMBIGUOUS_CAUSE, text)
 
 
 class Call:
@@ -62,7 +67,8 @@ class Call:
         if self._move.by_keda:
             return self._move.at if self._move.up else max(inactive_since(self._timeline, self._move.at), called)
         if self._step and called == self._step.start:
-            return self._step.seen()
+            return self._step_seen(self._step)
+        self._rule_out_earlier_reading()
         return min(self._readings[self._first_calling].at, self._move.at)
 
     def metric(self) -> str | None:
@@ -92,7 +98,45 @@ class Call:
             raise doubt
         self._context.interferences.rule_out_for_decision(called, self._move.at)
         self._rule_out_earlier_answer(called)
+        self._rule_out_other_way(called)
+        self._rule_out_more_pods(called)
         return called
+
+    def _step_seen(self, step: Decision) -> float:
+        """The step's own reading, if it is among those that asked for the move without a break."""
+        seen, last = step.seen(), self._readings[self._last_calling]
+        if last.at <= step.start:
+            return seen
+        first = self._readings[self._start_of_run(self._last_calling, self._beyond_tolerance)]
+        return min(max(seen, first.at), last.at, self._move.at)
+
+    def _rule_out_earlier_reading(self) -> None:
+        """Example: a reading asks for 5 pods and gets 4. The fifth follows a reading that by itself asks for only 4."""
+        index = self._first_calling
+        if not self._move.up or not index or self._calls(self._readings[index]):
+            return
+        earlier = self._readings[index - 1]
+        if self._beyond_tolerance(earlier) and earlier.ratio * self._timeline.ready.at(earlier.at) > self._move.before:
+            raise _ambiguous("the HPA may have acted on a higher reading before")
+
+    def _rule_out_other_way(self, called: float) -> None:
+        """Example: the load falls, the HPA later adds a pod, and then removes two. It did not answer that fall."""
+        move, since = self._move, called + self._autoscaler.resolution
+        if any(since < each.at < move.at and each.up != move.up for each in self._context.moves):
+            raise _ambiguous("the replicas had since moved the other way")
+
+    def _rule_out_more_pods(self, called: float) -> None:
+        """A reading that may not have shown the call yet must ask for the move over the pods that it may be of.
+
+        Example: 4 pods read 0.6, and the HPA goes to 3. Then it goes to 2 for the same reading, whatever the load does.
+        """
+        reading = self._readings[self._first_calling]
+        if self._move.up or reading.at - called > self._autoscaler.max_lag:
+            return
+        until = reading.at - ORDER_SECONDS
+        most = self._timeline.ready.peak(reading.at - self._response.reach, until)
+        if most > self._timeline.ready.at(until) and reading.ratio * most > self._due_at_worth:
+            raise _ambiguous("the HPA's reading may be from when there were more pods")
 
     def _rule_out_earlier_answer(self, called: float) -> None:
         """Example: the HPA goes from 1 pod to 2, back on a low reading, and to 2 again. Only the first has a lag."""
@@ -209,10 +253,29 @@ class Call:
             raise _not_called_for(f"the run does not show how {metric} follows the load")
         else:  # The load changed only once.
             thresholds = [self._context.load.mean(start, end)]
+        shown = [piece.value for piece in pieces if piece.end > seen - reach]
         for each in thresholds:
-            if (called := self._crossing(pieces, each)) is not None:
+            lasted = any(move.along(load - each) > 0 for load in shown)
+            if lasted and (called := self._crossing(pieces, each)) is not None:
+                self._rule_out_load_before(called, seen, each)
                 return called
         raise _not_called_for("no change of the load explains it")
+
+    def _rule_out_load_before(self, called: float, seen: float, threshold: float) -> None:
+        """If most of the reading is of the time before the call, the load of that time must not explain it.
+
+        Nor must failed requests explain a fall that the reading may not have shown yet.
+        """
+        context, window, since = self._context, self._autoscaler.resolution, seen - self._response.reach
+        load = context.load.mean(called - window, called)
+        doubtful = seen - _LEAST_AGE_SECONDS - called < window / 2
+        if self._move.up:
+            explains = highest_reading(context, load, seen) > threshold
+        else:
+            doubtful |= seen - called <= self._autoscaler.max_lag and failed_share(context, since, seen) > NOISE
+            explains = lowest_reading(context, load, since, seen) < threshold
+        if doubtful and explains:
+            raise _ambiguous("the load before could have led to the same reading")
 
     def _measured_until(self, seen: float) -> float:
         """The latest moment that a reading at `seen` can be of. With slow metrics that is long before it."""

@@ -11,6 +11,7 @@ from ..model.lines import LoadLine, PodUsage
 from ..model.rates import varies
 from ..model.reasons import Code
 from .context import Context
+from .due import Due
 from .missing import MissingError
 from .offered import levels_by_stage
 from .pods import Life
@@ -87,8 +88,9 @@ def _windows(context: Context) -> Iterator[_Window]:
         if name not in lives or not cpu.is_whole(usage) or not _served_throughout(timeline, lives[name], usage):
             continue
         first = int(start - timeline.start)
-        seconds = record.load[first : first + math.ceil(usage["window_s"]) + 1]
-        if _too_many_failed(seconds):
+        within = slice(first, first + math.ceil(usage["window_s"]) + 1)
+        seconds = record.load[within]
+        if _too_many_failed(seconds, context.breaches.due[within]):
             continue
         answers = 0.0
         for second in seconds:
@@ -112,9 +114,10 @@ def _within_constant_stage(timeline: Timeline, start: float, end: float) -> bool
     return stage is not None and not varies(stage) and stage["at"] + _SLACK_SECONDS <= start
 
 
-def _too_many_failed(seconds: list[LoadLine]) -> bool:
-    """Whether failures spoil a reading. They cost CPU too."""
-    return sum(map(failed_in, seconds)) > sum(second["ok"] for second in seconds) * _MAX_FAILED
+def _too_many_failed(seconds: list[LoadLine], due: list[Due]) -> bool:
+    """Whether failures spoil a reading. They cost CPU too, and a timeout does so long before it ends."""
+    failed = max(sum(map(failed_in, seconds)), sum(second.failed for second in due))
+    return failed > sum(second["ok"] for second in seconds) * _MAX_FAILED
 
 
 def even_share(timeline: Timeline, second: LoadLine) -> float:

@@ -19,7 +19,6 @@ that a change takes to reach a decision: 31 s with the defaults. docs/figures.md
 
 from __future__ import annotations
 
-import math
 from itertools import pairwise
 
 from ..model.rates import varies
@@ -27,13 +26,11 @@ from ..model.reasons import Code
 from .context import Context
 from .missing import MissingError
 from .response import Response
+from .steady_load import NOISE, highest_reading, lowest_reading
 from .steps import Step, jump, level
 from .timeline import ORDER_SECONDS
 from .zero import first_request, inactive_since
 
-# A reading has moved with the load if it changed by more than this share of the target. Less may be noise.
-_NOISE = 0.1
-_CHANCE_DEVIATIONS = 2
 INSTANT = 1e-6
 
 
@@ -47,7 +44,7 @@ class Decision:
     def __init__(self, context: Context, response: Response, step: Step) -> None:
         self._timeline, self._autoscaler, self._step = context.timeline, context.autoscaler, step
         self._load, self._interferences = context.load, context.interferences
-        self._response = response
+        self._context, self._response = context, response
         autoscaler = self._autoscaler
         self.start = step.start
 
@@ -107,7 +104,7 @@ class Decision:
         for at, ratio in self._autoscaler.readings:
             if step.start < at < until:
                 beyond_tolerance = step.along(ratio - 1) > tolerance + 1e-9
-                moved = step.along(ratio - before) > _NOISE
+                moved = step.along(ratio - before) > NOISE
                 if beyond_tolerance and moved:
                     return at
         return None
@@ -203,7 +200,7 @@ class Decision:
 
         until = chosen + autoscaler.status_delay
         ratios = (ratio for at, ratio in autoscaler.readings if step.start < at < until)
-        if not any(step.along(ratio - ratio_of_same_load) > _NOISE for ratio in ratios):
+        if not any(step.along(ratio - ratio_of_same_load) > NOISE for ratio in ratios):
             raise _ambiguous("the autoscaler chose to move before its reading showed the change of load")
 
     # --- What the load before the step would have done, by the pods' CPU readings
@@ -217,26 +214,25 @@ class Decision:
         wanted, tolerance = self._timeline.wanted, self._autoscaler.tolerance(up=self._step.up)
         before, after = wanted.at(move - INSTANT), wanted.at(move)
         pods = max(before * (1 + tolerance), after - 1) if self._step.up else min(before * (1 - tolerance), after)
-        if self._load_before_reaches(pods):
+        if self._load_before_reaches(pods, move - self._delay):
             raise _ambiguous("the load before would have led to the same move")
 
     def _rule_out_same_reading(self, seen: float) -> None:
         """Nor must it lead to the reading by itself, over the pods that the reading may be of."""
+        reach = self._response.reach
+        if seen - self.start >= reach:
+            return
         ratio = next(ratio for at, ratio in self._autoscaler.readings if at == seen)
-        pods = max(self._timeline.ready.at(seen - ORDER_SECONDS), 1)
-        if seen - self.start < self._response.reach and self._load_before_reaches(ratio * pods):
+        counts = [max(piece.value, 1) for piece in self._timeline.ready.pieces(seen - reach, seen - ORDER_SECONDS)]
+        pods = min(counts) if self._step.up else max(counts)
+        if self._load_before_reaches(ratio * pods, seen):
             raise _ambiguous("the load before would have led to the same reading")
 
-    def _load_before_reaches(self, pods: float) -> bool:
-        """Whether that load may be worth that many pods: at least so many before a rise, at most before a fall."""
-        step, threshold = self._step, self._response.cpu_load_worth(pods)
-        load = level(step.before)
+    def _load_before_reaches(self, pods: float, at: float) -> bool:
+        """Whether that load may read as that many pods then: at least so many before a rise, at most before a fall."""
+        threshold, load = self._response.cpu_load_worth(pods), level(self._step.before)
         if threshold is None or not load:
             return False
-        margin = load * _NOISE
-        if self._arrives_by_chance():  # Their count in a reading's window has its root as standard deviation.
-            margin += _CHANCE_DEVIATIONS * math.sqrt(load / self._autoscaler.resolution)
-        return step.along(load - threshold) > -margin
-
-    def _arrives_by_chance(self) -> bool:
-        return any("arrivals" in stage for stage in self._timeline.record.stages if stage["at"] <= self.start)
+        if self._step.up:
+            return highest_reading(self._context, load, self.start) > threshold
+        return lowest_reading(self._context, load, at - self._response.reach, at) < threshold

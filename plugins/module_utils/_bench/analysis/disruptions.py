@@ -105,6 +105,7 @@ class Disruption:
             raise MissingError(Code.EVICTION_UNFINISHED, f"{evicted} of {self._chosen} pods were evicted")
         restored = self._restored()
         timeline.require_watch("pod", self._start, restored or timeline.end)
+        timeline.require_watch("target", self._start, restored or timeline.end)
         if restored is None or restored > self._end:
             raise MissingError(Code.NOT_REPLACED, "the evicted pods were not all replaced before the next change")
         return restored - self._start

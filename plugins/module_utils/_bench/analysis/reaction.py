@@ -126,7 +126,10 @@ class Reaction:
             return []
         start = max(move - ORDER_SECONDS, step.start)
         later_disruptions = [line["at"] for line in self._context.record.disruptions if line["at"] >= step.end]
-        end = min([self._own_until if self._interference else step.end + ORDER_SECONDS, *later_disruptions])
+        # A pod of the step's last move may arrive just after its end, and so may one of the next move.
+        moved_again = self._timeline.wanted.changes(step.end - INSTANT, step.end + 2 * ORDER_SECONDS)
+        until = step.end if moved_again else step.end + ORDER_SECONDS
+        end = min([self._own_until if self._interference else until, *later_disruptions])
         return [life for life in self._context.lives if start <= life.marks["created"] < end]
 
     def _require_own_pods(self) -> float:
@@ -205,6 +208,8 @@ class Reaction:
             raise MissingError(Code.SCALE_DOWN_UNFINISHED, text)
         # The autoscaler may have gone too far down, and come back since.
         lowered_at = self.decision.moves[-1]
+        if timeline.existing.at(lowered_at - ORDER_SECONDS) <= timeline.wanted.at(lowered_at):
+            raise MissingError(Code.NOT_APPLICABLE, "the last move gave up only pods that had never been created")
         since_last_move = timeline.existing.pieces(lowered_at, timeline.end)
         gone = next((piece.start for piece in since_last_move if piece.value <= timeline.wanted.at(lowered_at)), None)
         timeline.require_watch("pod", decided, gone or timeline.end)
@@ -253,6 +258,8 @@ class Reaction:
         if not self.added:
             raise MissingError(Code.POD_NOT_CREATED, "no pod was created")
         leader = min(self.added, key=lambda life: (life.at("served"), life.at("ready")))
+        if "ready" not in leader.marks:
+            self._rule_out_interference()
 
         def moment(mark: Mark) -> float:
             # Separate watches deliver the marks, so their order can slip. Clamped, the phases still add up.

@@ -80,7 +80,8 @@ class Response:
 
         base = next((worth for at, worth in reversed(worths) if at <= timeline.start), 0)
         base = min([base, *(sample.worth for sample in samples)])
-        return base, sorted(each for each in samples if each.answers_a_second and each.worth > base + _MIN_WORTH)
+        # Several lines may hold the same readings, and an odd one must not outvote the others.
+        return base, sorted({each for each in samples if each.answers_a_second and each.worth > base + _MIN_WORTH})
 
     def _of_usage(self) -> Iterator[_Sample]:
         timeline, cpu = self._timeline, self._context.cpu
@@ -98,10 +99,19 @@ class Response:
                 # `until` is rounded down to a whole second.
                 end = min(usage["until"] + 0.5, timeline.end)
                 start = end - usage["window_s"]
-                worths.append(cpu.used(usage) / cpu.target * timeline.ready.mean(start, end))
+                worths.append(cpu.used(usage) / cpu.target * self._sharing_pods(start, end))
                 rates.append(self._answers.mean(start, end))
             if worths:
                 yield _Sample(statistics.fmean(worths), statistics.fmean(rates))
+
+    def _sharing_pods(self, start: float, end: float) -> float:
+        """All the answers of that time, over those of one pod. That is fewer than the mean of the Ready pods.
+
+        Example: with 1 pod for half of the time and then 3, the first gave 2/3 of the answers, and not 1/2.
+        """
+        ready, answers = self._timeline.ready, self._answers
+        of_one = sum(answers.area(each.start, each.end) / max(each.value, 1) for each in ready.pieces(start, end))
+        return answers.area(start, end) / of_one if of_one else ready.mean(start, end)
 
     def _of_readings(self, worths: list[tuple[float, float]]) -> Iterator[_Sample]:
         timeline = self._timeline

@@ -137,6 +137,8 @@ class Scaling:
         self._context.interferences.rule_out_for_pods(start, end)
         if any(began <= end and start <= ended for began, ended in disruption_times(self._timeline)):
             raise MissingError(Code.AMBIGUOUS_CAUSE, "pods were being evicted and replaced at the same time")
+        if any(start - ORDER_SECONDS <= other.at < move.at and other.up != up for other in self._context.moves):
+            raise MissingError(Code.AMBIGUOUS_CAUSE, "the replicas had moved the other way a moment before")
         if not self._expected:
             raise MissingError(Code.NOT_APPLICABLE, "it only undid a change that was still under way")
         if not self._pods and up:

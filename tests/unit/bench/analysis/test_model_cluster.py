@@ -35,6 +35,40 @@ def test_no_figure_is_both_present_and_wrong(claims):
     assert [str(claim) for claim in claims if claim.is_wrong] == []
 
 
+# A negative seed has the scenario of the positive one, with other timing.
+ONCE_WRONG = {
+    304: "on a ramp, a reading from when there were more pods",
+    427: "before a fall, a reading from when there were more pods",
+    793: "one slow reading moves the HPA down four times, and it swings back",
+    778: "the HPA went up after the load fell",
+    841: "a move within two seconds of the call",
+    -322: "the load that called is long over",
+    564: "a threshold from a reading during which pods were added",
+    670: "the same with slow metrics",
+    698: "the same before a move down",
+    -359: "a threshold from one odd reading that several lines hold",
+    617: "hanging requests lower the reading before a step down",
+    668: "hanging requests cause the move after a step down",
+    859: "hanging requests cause the first of two moves",
+    -185: "hanging requests cause the move after a curve fell",
+    -161: "a capacity from readings during which requests hung",
+    906: "a reading from when there were fewer pods",
+    831: "the readings return within the tolerance before the move",
+    -651: "the step is seen only after the reading behind the move",
+    901: "an HPA without behavior goes on for an earlier reading",
+    815: "somebody scales up a moment after the HPA scaled down",
+    -656: "a move just after the step's end",
+    -452: "somebody removes the step's pod before it has a node",
+    -467: "a move down gives up pods that a quota had refused",
+    899: "a watch gap hides that an evicted pod is no longer wanted",
+}
+
+
+@pytest.mark.parametrize("seed", ONCE_WRONG, ids=ONCE_WRONG.get)
+def test_a_rare_case_has_no_wrong_figure(seed):
+    assert [str(claim) for claim in Case(seed).claims() if claim.is_wrong] == []
+
+
 def test_most_figures_are_present(claims):
     shares = shares_present(claims, lambda claim: claim.part)
     least = {"run": 0.95, "step": 0.6, "scaling": 0.8, "pod": 0.9, "disruption": 0.7, "interference": 0.8}
