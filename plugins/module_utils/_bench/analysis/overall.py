@@ -181,11 +181,19 @@ class Overall:
             unseen = Reason(Code.WATCH_GAP, f"the watch of {WATCHED[source]} was disconnected")
             self._reasons.add(key, unseen if self._timeline.has_load else _NO_LOAD)
             return {"start": None, "peak": None, "end": None}
+        if self._may_hide_a_peak(source):
+            self._lower_bounds.append(f"peak_{key}")
         return {
             "start": before[-1] if before else None,
             "peak": max(values),
             "end": None if self._timeline.has_gap(source, self._end, self._end) else values[-1],
         }
+
+    def _may_hide_a_peak(self, source: Source) -> bool:
+        """Whether a gap lost changes, and was long enough for a rise and a fall, or outlasted the load."""
+        gaps = (gap for gap in self._timeline.gaps if gap.source == source and not gap.resumed)
+        period = self._context.autoscaler.sync_period
+        return any(gap.start < self._end and (gap.end - gap.start > period or gap.end > self._end) for gap in gaps)
 
     # --- Cost
 

@@ -24,3 +24,8 @@ def test_what_fell_into_a_watch_gap_is_not_summed():
     found = summary(*CYCLE, *gap("pod", 45, 50), given={"pod_capacity": 10})
     assert (found["pod_seconds"], found["elasticity"]["jitter"], found["node_seconds"]) == (None, None, 100)
     assert "the watch of the pods was disconnected" in found["reasons"]["elasticity"]
+
+
+def test_a_peak_that_a_watch_gap_may_hide_is_a_lower_bound():
+    assert "peak_replicas" in summary(*gap("target", 20, 60))["lower_bounds"]
+    assert "peak_replicas" not in summary(*gap("target", 20, 25))["lower_bounds"]
