@@ -125,7 +125,7 @@ def placeholder_pod(plane, namespace, first_pod, add_node):
 @pytest.fixture
 def built_in_pod(plane, namespace, first_pod):
     def built_in_pod():
-        settings = built_in.complete(built_in.BuiltInSettings(), "small", disrupted=False, has_url=False)
+        settings = built_in.complete(built_in.BuiltInSettings(), "small", disrupted=False)
         definition = built_in_manifests.objects(settings, STOCK_PYTHON_IMAGE)
         given = {"kubeconfig": str(plane.kubeconfig), "namespace": f"{namespace}-fib", "run_id": namespace}
         assert "failed" not in call(hpa_workload.MODULE, definition=definition, **given)

@@ -135,9 +135,9 @@ def _chosen(series: list[Series], traffic: Traffic) -> Sequence[Series]:
                 )
         return series
     wanted = traffic.series.lower()
-    pattern = wanted.replace("[", "[[]")  # Queries have brackets.
+    glob = wanted.replace("[", "[[]")  # Queries have brackets.
     found = [each for each in series if each.name.lower() == wanted] or [
-        each for each in series if any(fnmatch.fnmatchcase(name.lower(), pattern) for name in (each.name, *each.labels))
+        each for each in series if any(fnmatch.fnmatchcase(name.lower(), glob) for name in (each.name, *each.labels))
     ]
     if not found:
         raise traffic.error(f"has no series {traffic.series!r}. It has {names}.")
