@@ -34,6 +34,9 @@ def cluster(plane):
 
 @pytest.fixture
 def backing(google, cluster, api):
+    """A teardown deletes every load balancer of the cluster, so those of earlier tests go first."""
+    for service in api("GET", "/api/v1/services", query={"fieldSelector": "spec.type=LoadBalancer"})["items"]:
+        api("DELETE", "/api/v1/namespaces/{namespace}/services/{name}".format_map(service["metadata"]))
     with Backing(google, cluster, api).in_place() as backing:
         yield backing
     assert backing.stranded == []
