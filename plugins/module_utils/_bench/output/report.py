@@ -61,9 +61,10 @@ def report(
 
     publisher = Publisher(record.header, metadata)
     own_keys = {key for sample in chain(headline, details()) for key in sample.metadata}
+    verdict = summary_md.above_the_run(directory / files.SUMMARY_MD)
     contents: dict[str, files.Pieces] = {
         files.SUMMARY: lambda: [json.dumps(summary, indent=2), "\n"],
-        files.SUMMARY_MD: lambda: [markdown.document(summary_md.of_run(summary))],
+        files.SUMMARY_MD: lambda: [markdown.document([verdict, *summary_md.of_run(summary)])],
         files.JSON_SAMPLES: lambda: publisher.as_json(headline, details(), collapse_labels=collapse_labels),
         files.CSV_SAMPLES: lambda: publisher.as_csv(headline, details(), own_keys=own_keys),
         files.REPORT: lambda: [run_page(timeline, summary, metadata, links.to_comparison(directory / files.REPORT))],

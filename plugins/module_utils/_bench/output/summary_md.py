@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..analysis.findings import with_advice
 from ..analysis.summary import Summary
@@ -29,6 +30,13 @@ def of_run(summary: Summary) -> list[str]:
     head, *endpoints = endpoint_rows(summary["endpoints"], _MAX_ITEMS)
     tables = (markdown.table(("Figure", "Value", "Note"), rows), markdown.table(head, endpoints))
     return [*blocks, *tables, _bullets(findings, files.REPORT)]
+
+
+def above_the_run(path: Path) -> str:
+    """What the playbook wrote above a run's own figures: its verdict, and any comparison. No record holds that."""
+    if not path.exists():
+        return ""
+    return path.read_text(encoding="utf-8", errors="replace").rpartition("\n\n### Run ")[0]
 
 
 def of_comparison(comparison: Content) -> list[str]:

@@ -90,6 +90,12 @@ def test_the_first_problem_decides(tmp_path, records, steps, expected, in_the_su
     assert in_the_summary in summary
 
 
+def test_making_the_report_again_keeps_the_verdict_and_the_checks(tmp_path):
+    _, summary = Ended(tmp_path, cycle(20), thresholds=LIMIT).finish()
+    assert not call(hpa_report.MODULE, run_dir=str(tmp_path / "r"))["changed"]
+    assert (tmp_path / "r/summary.md").read_text() == summary
+
+
 def test_without_thresholds_a_disturbed_run_passes_and_says_so(tmp_path):
     found, summary = Ended(tmp_path, cycle(10, SCALED_BY_HAND)).finish()
     assert found["verdict"] == "passed"
