@@ -47,7 +47,7 @@ def test_the_results_disk_fills(plane, client, tmp_path):
             assert bench.process.returncode == 2, bench.output
             assert "No space left on device" in bench.output
             bench.assert_nothing_is_left(client)
-            assert {path.name for path in bench.run_dir.iterdir()} == (set() if phase == "start" else {"record.ndjson"})
+            assert {path.name for path in bench.run_dir.glob("*")} == (set() if phase == "start" else {"record.ndjson"})
             if phase != "start":
                 (bench.folder / "results/ballast").unlink()
                 summary = summary_of(bench.run_dir)
