@@ -41,6 +41,8 @@ class Limitation:
         found = line["conditions"].get(self.condition)
         if found is None or found["reason"] == _AT_ZERO:
             return False
+        if self.condition == "ScalingLimited" and dig(line["conditions"], "ScalingActive", "status") == "False":
+            return False  # At zero or without metrics the HPA proposes nothing, and leaves this condition as it was.
         return found["status"] == self.status and self.reason in (None, found["reason"])
 
 
@@ -125,10 +127,9 @@ class Autoscaler:
         """Each metric's reading over its target, by the metric's name. Of several with one name, the highest."""
         found: dict[str, float] = {}
         for metric, status in zip(self._metrics, line["metrics"], strict=False):
-            field, target = _target(metric)
-            current = dig(status, hpa_spec.details_key(metric), "current", field)
+            (_, target), current = _target(metric), hpa_spec.current_value(metric, status)
             if current is not None and target is not None:
-                name, ratio = _name(metric), amount(current) / amount(target)
+                name, ratio = _name(metric), current / amount(target)
                 found[name] = max(ratio, found.get(name, ratio))
         return found
 

@@ -12,6 +12,8 @@ from .quantity import amount
 Spec = Mapping[str, Any]
 Metric = Mapping[str, Any]
 
+# Just after a start from zero, the controller averages a total over no pods. The infinity becomes one of these.
+_OVER_NO_PODS = (f"{-(2**63)}m", f"{2**63 - 1}m")
 _TOLERANCE = 0.1
 _SCALE_DOWN_WINDOW_SECONDS = 300
 _DEFAULT_METRIC = {
@@ -82,10 +84,8 @@ def value_field(metric: Metric) -> str:
 def ratios(spec: Spec, current: Sequence[Metric]) -> Iterator[float]:
     """Each reading of `status.currentMetrics` over its target. At 2 the HPA wants twice the pods."""
     for metric, status in zip(metrics(spec), current, strict=False):
-        field = value_field(metric)
-        reading = dig(details(status), "current", field)
-        if reading is not None:
-            yield amount(reading) / amount(details(metric)["target"][field])
+        if (value := current_value(metric, status)) is not None:
+            yield value / amount(details(metric)["target"][value_field(metric)])
 
 
 def totals(spec: Spec) -> dict[str, Metric]:
@@ -108,4 +108,4 @@ def judged_metric(spec: Spec, name: str | None) -> Metric:
 def current_value(metric: Metric, status: Metric) -> float | None:
     """A reading of `status.currentMetrics`, in the unit of the metric's target."""
     reading = dig(details(status), "current", value_field(metric))
-    return None if reading is None else amount(reading)
+    return None if reading is None or reading in _OVER_NO_PODS else amount(reading)

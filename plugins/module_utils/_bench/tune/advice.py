@@ -37,7 +37,9 @@ _BY_KIND = {
     "lost_readiness": "Give the readiness probe more time, so that an overloaded pod keeps its share of the load.",
     "oom_killed": "Raise the container's memory limit, or limit the requests that it takes on at once.",
 }
-_MODELLED = ("outside_objective", "at_max_replicas", "scale_up_limited", "oscillation", "overshoot")
+_LIMITS = ("at_max_replicas", "scale_up_limited")
+_MODELLED = ("outside_objective", *_LIMITS, "oscillation", "overshoot")
+_HARMLESS_LIMIT = "Nothing for this load. With a higher limit, the model predicts no less time outside the objective."
 
 
 def add_advice(timeline: Timeline, summary: Summary, task: Task) -> None:
@@ -70,7 +72,9 @@ def _predicted(model: Model, kinds: list[str], task: Task) -> dict[str, str]:
         known = [(change, each) for change, each in tried if each["outside_objective_s"]]
         if known and current["outside_objective_s"]:
             change, best = min(known, key=lambda each: (round(_outside(each[1])), each[1]["pod_seconds"]["median"]))
-            if kind != "outside_objective" or _outside(best) < _outside(current):
+            if kind in _LIMITS and _outside(best) >= _outside(current):
+                found[kind] = _HARMLESS_LIMIT
+            elif kind != "outside_objective" or _outside(best) < _outside(current):
                 found[kind] = _sentence(model, change, current, best)
     return {kind: text for kind, text in found.items() if text}
 

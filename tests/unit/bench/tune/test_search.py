@@ -8,6 +8,7 @@ from ansible_collections.scalebench.kube.plugins.modules import hpa_report, hpa_
 
 from tests.support.modules import call
 from tests.support.played_runs import lines_of, stored
+from tests.support.records import store
 
 CLIMB = ((60, 4), (90, 8), (90, 13), (90, 20), (90, 30), (180, 4))
 
@@ -105,6 +106,16 @@ def test_a_finding_says_what_to_change_and_predicts_its_effect(tmp_path):
     assert "Predicted: 0 s" in advice
     for text in ((run / "report.html").read_text(), "\n".join(result["table"])):
         assert advice in text
+
+
+def test_a_limit_that_did_no_harm_is_left_alone(tmp_path):
+    lines = lines_of(stages=((20, 3), (160, 12), (60, 4)), target=20, least=3, most=4)
+    for line in lines:
+        if line["type"] == "hpa" and line["desired"] == 4:
+            line["conditions"] = {"ScalingLimited": {"status": "True", "reason": "TooManyReplicas", "message": ""}}
+    found = call(hpa_report.MODULE, run_dir=str(store(tmp_path, lines)))["summary"]
+    (advice,) = (each["advice"] for each in found["findings"] if each["kind"] == "at_max_replicas")
+    assert (found["outside_objective_s"], advice.partition(".")[0]) == (0, "Nothing for this load")
 
 
 def test_without_a_model_a_finding_has_advice_and_no_figure(tmp_path):
