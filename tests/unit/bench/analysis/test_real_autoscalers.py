@@ -32,3 +32,14 @@ def test_an_hpa_at_zero_is_no_longer_held_at_its_maximum():
 def test_an_average_over_no_pods_is_no_reading():
     ratios = [reading.ratio for reading in Autoscaler(timeline("keda-queue")).readings]
     assert (min(ratios), max(ratios)) == (0, pytest.approx(2.3334))
+
+
+def test_a_nodes_phases_under_the_cluster_autoscaler():
+    """The provider was asked for two nodes at 10.56 s, had both registered by 31.66 s, and removed them at 106.58 s."""
+    found = summarise(timeline("cluster-autoscaler"))
+    assert [node["request_source"] for node in found["new_nodes"]] == ["event", "event"]
+    for node in found["new_nodes"]:
+        asked = node["unschedulable_at_s"] + node["node_asking_s"]
+        assert asked == pytest.approx(10.56, abs=0.05)
+        assert asked + node["node_provisioning_s"] == pytest.approx(31.66, abs=0.3)
+    assert found["node_scaling"]["surplus_nodes_gone_s"] == pytest.approx(106.58 - 81.6, abs=0.1)  # From the scale-down.
