@@ -107,5 +107,5 @@ def judged_metric(spec: Spec, name: str | None) -> Metric:
 
 def current_value(metric: Metric, status: Metric) -> float | None:
     """A reading of `status.currentMetrics`, in the unit of the metric's target."""
-    reading = dig(details(status), "current", value_field(metric))
+    reading = dig(status, details_key(metric), "current", value_field(metric))
     return None if reading is None or reading in _OVER_NO_PODS else amount(reading)
