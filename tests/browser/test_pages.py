@@ -141,5 +141,5 @@ def test_failed_checks_come_first_with_each_runs_own_reason(browser, tmp_path):
     call(hpa_compare.MODULE, runs=[str(tmp_path / "s")], thresholds=[{"figure": "decision_s", "max": 20}])
     with opened(browser, tmp_path / "s/comparison.html") as page:
         first = page.locator("#verdict p").first.inner_text()
-        assert "“HPA decides” in stage 2 is missing. In 2 of 4 runs, the autoscaler did not scale up" in first
+        assert "\u201cHPA decides\u201d in stage 2 is missing. In 2 of 4 runs, the autoscaler did not scale up" in first
         assert "in 1 of 4 runs, the watch of the scale target was disconnected" in first

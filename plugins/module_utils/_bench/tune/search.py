@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -145,12 +145,11 @@ class Search:
             }
 
         def choice(trial: _Trial) -> Choice:
-            assert trial.prediction
             return {
                 **candidate(trial),
                 "differences": model.hpa.differences(trial.hpa),
                 "hpa_spec": dict(trial.hpa.spec),
-                "prediction": trial.prediction,
+                "prediction": cast(Prediction, trial.prediction),  # The current and the best always have one.
                 "chance": round(trial.chance, 3),
             }
 
