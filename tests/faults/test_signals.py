@@ -40,7 +40,8 @@ def test_on_an_existing_cluster(plane, client, tmp_path, phase):
                 summary = summary_of(bench.run_dir)
                 assert bool(summary["faults"]) == (phase in ("steady state", "load")), summary["faults"]
                 assert (summary["requests"]["ok"] > 0) == (phase != "steady state")
-                assert {path.name for path in bench.run_dir.iterdir() if not path.match(".draft-*")} == RESULTS
+                cut_off = set(bench.run_dir.glob(".draft-*")) if phase == "report" else set()
+                assert {path.name for path in set(bench.run_dir.iterdir()) - cut_off} == RESULTS
             bench.teardown()
             bench.assert_nothing_is_left(client)
 

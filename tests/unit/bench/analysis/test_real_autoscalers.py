@@ -42,6 +42,5 @@ def test_a_nodes_phases_under_the_cluster_autoscaler():
         asked = node["unschedulable_at_s"] + node["node_asking_s"]
         assert asked == pytest.approx(10.56, abs=0.05)
         assert asked + node["node_provisioning_s"] == pytest.approx(31.66, abs=0.3)
-    assert found["node_scaling"]["surplus_nodes_gone_s"] == pytest.approx(
-        106.58 - 81.6, abs=0.1
-    )  # From the scale-down.
+    scaled_down_at = 81.6
+    assert found["node_scaling"]["surplus_nodes_gone_s"] == pytest.approx(106.58 - scaled_down_at, abs=0.1)
